@@ -10,10 +10,12 @@ import pandas as pd
 from pydantic import Field, PositiveInt
 
 from graphdb_app.algorithms.links import METHODS
+from graphdb_app.algorithms.links.adverse import kept_apart, peaceful
 from graphdb_app.algorithms.links.embedded import embedded
 from graphdb_app.algorithms.links.pairs import (
     Pairs,
     Predictor,
+    Rules,
     best_allowed,
     in_batches,
     look_up,
@@ -55,11 +57,13 @@ def evaluate_links(
     repeats: PositiveInt = 1,
     settings: Mapping[str, Any] | None = None,
     vectors: Outside | None = None,
+    adverse: Names = (),
     seed: int = 0,
 ) -> pd.DataFrame:
     """`method,metric,value,low,high` for the methods, any outside `vectors`, and the baselines.
 
     A setting with several values tries each. The baselines always also run with their defaults.
+    As in `links`, a pair with a tie of an `adverse` type is no tie to learn from or to find, and is not suggested.
     """
     if graph.weighted:
         graph.check_weights()
@@ -72,10 +76,11 @@ def evaluate_links(
     ours += [each for each in variants(METHODS, BASELINES) if each not in ours]
     results: dict[str, dict[str, list[Floats]]] = {}
     for turn in range(seed, seed + repeats):
-        split = _split(graph, cut, hide, turn)
+        split = _split(peaceful(graph, adverse), cut, hide, turn)
         if turn == seed:
             log.info("%s", tested_on := _described(split))
-        exam = _Exam(split, turn)
+        then = graph.until(split.time) if adverse and split.time is not None else graph
+        exam = _Exam(split, kept_apart(split.rules, then, adverse), turn)
         bound = {name: partial(method, seed=turn) for name, method in contenders.items()}
         bound |= {each.name: METHODS.bind(each.method, each.settings, seed=turn) for each in ours}
         for name, method in bound.items():
@@ -134,21 +139,21 @@ def _described(split: Split) -> str:
 class _Exam:
     """The same people and pairs for every method. Sets of pairs hold 1 for a new tie and -1 for no tie."""
 
-    def __init__(self, split: Split, seed: int) -> None:
-        self.split, self.sources = split, split.sources(PEOPLE, seed)
-        random, everyone = np.random.default_rng(seed), np.flatnonzero(split.rules.open)
+    def __init__(self, split: Split, rules: Rules, seed: int) -> None:
+        self.split, self.rules, self.sources = split, rules, split.sources(PEOPLE, seed)
+        random, everyone = np.random.default_rng(seed), np.flatnonzero(rules.open)
         self.sample = np.sort(random.permutation(everyone)[:PEOPLE])
         new = split.new[self.sample]
         self.balanced = new - strangers(
-            self.sample, everyone, split.rules.barred[self.sample] + new, new.nnz, random
+            self.sample, everyone, rules.barred[self.sample] + new, new.nnz, random
         )
         self.few, tied = split.sources(NEARBY, seed), ties(split.before)
         nearby = (tied[self.few] @ tied).sorted_indices()
-        nearby = best_allowed(with_values(nearby, random.random(nearby.nnz)), self.few, split.rules, NEARBY)
+        nearby = best_allowed(with_values(nearby, random.random(nearby.nnz)), self.few, rules, NEARBY)
         self.nearby = with_values(nearby, 2 * look_up(split.new[self.few], nearby) - 1)
 
     def marks(self, predictor: Predictor) -> dict[str, Floats]:
-        ranked = suggestions(predictor, self.sources, self.split.rules, DEPTH)
+        ranked = suggestions(predictor, self.sources, self.rules, DEPTH)
         hits, relevant = self.split.hits(self.sources, ranked, DEPTH)
         by_person = zip(
             *(

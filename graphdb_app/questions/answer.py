@@ -40,6 +40,8 @@ class Ties:
     source_label: str
     target_label: str
     rows: pd.DataFrame
+    only_from: tuple[str, ...] | None = None
+    """The ids of the sources that were asked about, if not all were. The stored ties of the others stay."""
 
 
 Stored = NodeValues | NodeVectors | Ties

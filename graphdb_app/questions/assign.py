@@ -59,11 +59,12 @@ def assign(
         raise InputError("Name a task, or describe a new one with --title, --skills and --project; not both.")
     projects = find_all(graph, [project] if project else [], "Project")
     asked = _new(source, title or "", skills, projects) if is_new else _existing(source, task, projects)
+    only = _asked_about(work, asked, task, projects)
     allowed = present(work, silence=False) & listed(graph, among)
     allowed[find_all(graph, exclude, PERSON)] = False
     if not len(asked.tasks):
         log.info("No open task is without an assignee. Name a task, or describe a new one with --title.")
-        return _answer(pd.DataFrame(columns=[*COLUMNS, *SHOWN]).astype(COLUMNS | SHOWN), is_new, {})
+        return _answer(pd.DataFrame(columns=[*COLUMNS, *SHOWN]).astype(COLUMNS | SHOWN), is_new, only, {})
     if not allowed.any():
         raise Unanswerable("There is nobody to suggest: no person is loaded, still here and not ruled out.")
 
@@ -96,7 +97,7 @@ def assign(
     if "likeliest" in found:
         passed = "; picked over " + names[found["likeliest"]] + " to spread the load"
         rows["reason"] += np.where(found["likeliest"] != people, passed, "")
-    return _answer(rows[[*COLUMNS, *SHOWN]].astype(COLUMNS | SHOWN), is_new, details)
+    return _answer(rows[[*COLUMNS, *SHOWN]].astype(COLUMNS | SHOWN), is_new, only, details)
 
 
 def evaluate_assign(
@@ -141,6 +142,14 @@ def _existing(source: TaskRecords, task: str | None, projects: Ints) -> Asked:
     return Asked(tasks, titles.tolist(), needed, work.in_project[tasks])
 
 
+def _asked_about(work: Work, asked: Asked, task: str | None, projects: Ints) -> tuple[str, ...] | None:
+    """The tasks whose stored suggestions are replaced: the one named, or all of the project's. None means all."""
+    if task is None and not len(projects):
+        return None
+    tasks = np.flatnonzero(work.in_project[:, projects].sum(axis=1)) if task is None else asked.tasks
+    return tuple(work.graph.nodes["id"].iloc[tasks])
+
+
 def _latest(records: Records, periods: int) -> list[tuple[float, float]]:
     cuts = assigning.cuts_before(records.ledger, np.inf, periods)
     return list(zip(cuts, [*cuts[1:], np.inf], strict=False))
@@ -168,9 +177,11 @@ def _reported(model: Model) -> dict[str, Any]:
     return {"assignments_learned_from": int(model["taught"]), "backtest": checked}
 
 
-def _answer(rows: pd.DataFrame, is_new: bool, details: dict[str, Any]) -> Answer:
+def _answer(
+    rows: pd.DataFrame, is_new: bool, only: tuple[str, ...] | None, details: dict[str, Any]
+) -> Answer:
     ties = rows[list(COLUMNS)].rename(columns={"task": "source", "person": "target"})
-    return Answer(rows, () if is_new else (Ties("SUGGESTED_ASSIGNEE", "Task", PERSON, ties),), details)
+    return Answer(rows, () if is_new else (Ties("SUGGESTED_ASSIGNEE", "Task", PERSON, ties, only),), details)
 
 
 class _Ranker:

@@ -12,14 +12,14 @@ from scipy import sparse
 
 from graphdb_app.algorithms import memory
 from graphdb_app.algorithms.links import METHODS
+from graphdb_app.algorithms.links.adverse import kept_apart, peaceful
 from graphdb_app.algorithms.links.pairs import Pairs, Rules, in_batches, places, rows_of, rules_of, takes_part
-from graphdb_app.arrays import Bools, Floats, Ints
+from graphdb_app.arrays import Floats, Ints
 from graphdb_app.errors import Unanswerable, unknown
 from graphdb_app.evaluation.metrics import summary
-from graphdb_app.graph.core import PERSON, Graph, pair_keys
+from graphdb_app.graph.core import PERSON, Graph
 from graphdb_app.graph.lookup import Names, find
 from graphdb_app.questions.answer import Answer, Ties
-from graphdb_app.questions.closeness import is_adverse
 from graphdb_app.questions.link_reasons import Reasons
 from graphdb_app.questions.presence import has_left, listed
 
@@ -83,32 +83,27 @@ def links(
     if predictor.check:
         details["backtest"] = summary(predictor.check, seed).to_dict("records")
     _report(details)
-    by_labels = rows.groupby([source["label"], target["label"]])
-    stored = tuple(Ties("SUGGESTED", one, other, part) for (one, other), part in by_labels)
+    stored = _stored("SUGGESTED", graph, person, rows, [source["label"], target["label"]])
     named = rows.assign(source_name=source["name"], target_name=target["name"])
-    return Answer(named, stored or (Ties("SUGGESTED", PERSON, PERSON, rows),), details)
+    return Answer(named, stored, details)
 
 
 def _rules(graph: Graph, adverse: Names) -> tuple[Graph, Rules]:
     """The graph to learn from, in which an adverse pair has no tie, and who may be suggested to whom."""
     if graph.weighted:
         graph.check_weights()
-    rules = rules_of(graph)
-    if (hostile := _hostile(graph, adverse)).any():
-        rules = replace(rules, barred=rules.barred + graph.matrix(hostile.astype(float)).T)
-        graph = _peaceful(graph, adverse)
+    rules, graph = kept_apart(rules_of(graph), graph, adverse), peaceful(graph, adverse)
     return graph, replace(rules, open=takes_part(graph) & ~has_left(graph))
 
 
-def _hostile(graph: Graph, adverse: Names) -> Bools:
-    return is_adverse(graph, adverse) & (graph.weight > 0)
-
-
-def _peaceful(graph: Graph, adverse: Names) -> Graph:
-    """Without any event between a pair that has an adverse one; at an earlier cut, that had one by then."""
-    pairs = pair_keys(graph.source, graph.target, directed=False)
-    kept = graph.with_events(~np.isin(pairs, pairs[_hostile(graph, adverse)]))
-    return replace(kept, rebuild=lambda time: _peaceful(graph.until(time), adverse))
+def _stored(
+    type: str, graph: Graph, person: str | None, rows: pd.DataFrame, labels: list[pd.Series]
+) -> tuple[Ties, ...]:
+    """A part for each pair of labels. An answer for one person replaces only that person's ties."""
+    asked = None if person is None else graph.nodes.iloc[find(graph, person)]
+    label, only = (PERSON, None) if asked is None else (asked["label"], (asked["id"],))
+    parts = tuple(Ties(type, one, other, part, only) for (one, other), part in rows.groupby(labels))
+    return parts or (Ties(type, label, label, rows, only),)
 
 
 def _across(graph: Graph, rules: Rules, across: str) -> Rules:

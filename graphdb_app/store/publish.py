@@ -72,14 +72,17 @@ def publish(database: Database, run: Run, stored: Sequence[Stored], beside: Sequ
         nodes, found = nodes[nodes >= 0], part.vectors[nodes >= 0]
         found = vectors.turned(database, part.name, nodes, found) if part.turnable else found
         bulks += [stale, vectors.bulk(part.name, nodes, found)]
+    surviving: set[tuple[str, str]] = set()
     for tie in ties:
-        bulks += _tie_bulks(database, run, tie)
+        stale, other_runs = _tie_removal(database, tie.type, _asked_about(database, tie))
+        surviving |= {(other, tie.type) for other in other_runs}
+        bulks += [stale, _tie_creation(database, run, tie)]
 
     run.state, run.current = "writing", True
     write_state(database, read_state(database))  # records the format
     save_run(database, run)
     for earlier in replaced:
-        _supersede(database, earlier, run)
+        _supersede(database, earlier, run, surviving)
     dimensions = {part.name: part.vectors.shape[1] for part in embeddings}
     for name in targets:
         indexed = targets[name]["label"].unique() if name in dimensions else ()
@@ -93,9 +96,12 @@ def publish(database: Database, run: Run, stored: Sequence[Stored], beside: Sequ
     log.info("Stored " + ", ".join(f"{name} ({count:,})" for name, count in run.written.items()) + ".")
 
 
-def _supersede(database: Database, earlier: Run, run: Run) -> None:
+def _supersede(database: Database, earlier: Run, run: Run, surviving: Collection[tuple[str, str]]) -> None:
+    """`surviving` holds the run and the type of the ties that are not replaced."""
     earlier.properties = [name for name in earlier.properties if name not in run.properties]
-    earlier.types = [name for name in earlier.types if name not in run.types]
+    earlier.types = [
+        name for name in earlier.types if name not in run.types or (earlier.id, name) in surviving
+    ]
     earlier.current = bool(earlier.properties or earlier.types)
     earlier.input_hash = earlier.input_hash if not earlier.current else None  # half a result is redone
     save_run(database, earlier)
@@ -142,7 +148,14 @@ def _removal(name: str, nodes: np.ndarray) -> Bulk:
     return Bulk(text, len(nodes), lambda rows: {"nodes": nodes[rows].tolist(), "name": name})
 
 
-def _tie_bulks(database: Database, run: Run, ties: Ties) -> list[Bulk]:
+def _asked_about(database: Database, ties: Ties) -> list[int] | None:
+    if ties.only_from is None:
+        return None
+    ids = pd.Series(ties.only_from, dtype="str")
+    return list(map(int, internal_ids(held_nodes(database, ties.source_label), ids)))
+
+
+def _tie_creation(database: Database, run: Run, ties: Ties) -> Bulk:
     held = {label: held_nodes(database, label) for label in {ties.source_label, ties.target_label}}
     sources = internal_ids(held[ties.source_label], ties.rows["source"])
     targets = internal_ids(held[ties.target_label], ties.rows["target"])
@@ -152,12 +165,14 @@ def _tie_bulks(database: Database, run: Run, ties: Ties) -> list[Bulk]:
     run.written[ties.type] = run.written.get(ties.type, 0) + len(values)
     text = statement("create_ties", type=database.schema.type(ties.type), properties=property_map(values))
     ends = {"from": sources[both], "to": targets[both]}
-    return [_tie_removal(database, ties.type), property_bulk(text, values, {"run": run.id}, **ends)]
+    return property_bulk(text, values, {"run": run.id}, **ends)
 
 
-def _tie_removal(database: Database, type: str) -> Bulk:
-    [row] = database.read(statement("result_ties", type=database.schema.type(type)))
-    return Bulk.of(statement("delete_ties"), relationships=np.array(row["relationships"], np.int64))
+def _tie_removal(database: Database, type: str, sources: list[int] | None = None) -> tuple[Bulk, list[str]]:
+    """The removal of our ties from these nodes, or from all; and the runs whose ties it leaves."""
+    [row] = database.read(statement("result_ties", type=database.schema.type(type)), sources=sources)
+    relationships = np.array(row["relationships"], np.int64)
+    return Bulk.of(statement("delete_ties"), relationships=relationships), row["other_runs"]
 
 
 def _report_gone(ids: pd.Series) -> None:
@@ -206,7 +221,7 @@ def _remove(
     bulks = {row["name"]: _removal(row["name"], np.array(row["nodes"], np.int64)) for row in holders}
     for name in {*bulks, *names}:
         vectors.drop_indexes(database, name, keep={})
-    bulks |= {type: _tie_removal(database, type) for type in types}
+    bulks |= {type: _tie_removal(database, type)[0] for type in types}
     for bulk in bulks.values():
         database.write_in_batches(bulk)
     return {name: bulk.length for name, bulk in bulks.items()}

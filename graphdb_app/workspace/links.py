@@ -61,7 +61,7 @@ class Links(Asking):
     ) -> pd.DataFrame:
         """How the methods would have done on the ties that really came next, or on hidden ones."""
         how: dict[str, Any] = {"cut": cut, "hide": hide, "repeats": repeats, "seed": seed}
-        how |= contender_options(methods, None, settings, vectors)
+        how |= contender_options(methods, None, settings, vectors) | {"adverse": self.config.adverse}
         return self._ask(
             "evaluation.links:evaluate_links", "people", common, columns=_columns(settings), **how
         )

@@ -68,6 +68,22 @@ def test_a_tie_that_was_not_suggested_is_a_miss():
     assert values(table, "mrr")["jaccard"] == pytest.approx(2 / 3)
 
 
+def test_an_adverse_tie_is_no_path_no_suggestion_and_no_tie_to_find():
+    # The feud would make b the only suggestion that outranks d for a, and c's later feud a tie to find.
+    edges = [
+        *((*pair, "MET", 1) for pair in ("ax", "ay", "bx", "by", "dx", "cy", "cz", "ez")),
+        ("a", "b", "FEUD", 1),
+        ("b", "e", "FEUD", 1),
+        ("a", "d", "MET", 5),
+        ("c", "x", "FEUD", 5),
+    ]
+    graph = Graph.from_edges(pd.DataFrame(edges, columns=["source", "target", "type", "time"]))
+    table = evaluate_links(graph, methods=["jaccard"], cut=3, adverse=["feud"])
+    assert "Ties to find: 1 " in table.attrs["tested_on"]
+    rows = links(graph.until(3), method="jaccard", adverse=["feud"]).rows.set_index(["source", "target"])
+    assert values(table, "mrr")["jaccard"] == (1 / rows["rank"][[("a", "d"), ("d", "a")]]).mean() == 1
+
+
 def test_the_default_cut_is_where_four_fifths_of_the_pairs_had_met(company):
     split = cut_at(company, time_when(first_meetings(company), 0.8))
     assert split.before.adjacency.nnz / company.adjacency.nnz == pytest.approx(0.8, abs=0.005)

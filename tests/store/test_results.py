@@ -42,9 +42,9 @@ def test_an_analysis_replaces_its_results_and_leaves_none_stale(
     workspace.rank(write=True)
     workspace.links(method="jaccard", write=True)
     near = workspace.rank(write=True, around="16", hops=1, top=0)
-    suggested = workspace.links("0", method="jaccard", top=2, write=True)
+    suggested = workspace.links(method="jaccard", top=1, around="16", hops=2, write=True)
     assert sorted(stored(cypher)) == sorted(near["id"]) == ["16", "5", "6"]
-    ties = cypher("MATCH (a)-[s:SUGGESTED]->(b) RETURN [a.id, b.id, s.rank, s.reason] AS tie ORDER BY s.rank")
+    ties = cypher("MATCH (a)-[s:SUGGESTED]->(b) RETURN [a.id, b.id, s.rank, s.reason] AS tie ORDER BY a.id")
     assert [row["tie"] for row in ties] == suggested[["source", "target", "rank", "reason"]].values.tolist()
     assert workspace.runs()["current"].tolist() == [True, True, False, False]
 

@@ -1,0 +1,33 @@
+"""Relationship types that mean friction. A pair with such a tie is not close, and is never suggested."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from graphdb_app.algorithms.links.pairs import Rules
+from graphdb_app.arrays import Bools
+from graphdb_app.graph.core import Graph, pair_keys
+from graphdb_app.graph.lookup import Names
+
+
+def hostile(graph: Graph, adverse: Names) -> Bools:
+    """Which events are ties of one of the types, in any letter case."""
+    types = graph.events["type"].cat.categories.astype("str")
+    return graph.typed(*types[types.str.casefold().isin(map(str.casefold, adverse))]) & (graph.weight > 0)
+
+
+def peaceful(graph: Graph, adverse: Names) -> Graph:
+    """Without any event between a pair that has an adverse one; at an earlier cut, that had one by then."""
+    if not (bad := hostile(graph, adverse)).any():
+        return graph
+    pairs = pair_keys(graph.source, graph.target, directed=False)
+    kept = graph.with_events(~np.isin(pairs, pairs[bad]))
+    return replace(kept, rebuild=lambda time: peaceful(graph.until(time), adverse))
+
+
+def kept_apart(rules: Rules, graph: Graph, adverse: Names) -> Rules:
+    """The rules, barring also each pair that has an adverse tie either way."""
+    if not (bad := hostile(graph, adverse)).any():
+        return rules
+    quarrels = graph.matrix(bad.astype(float))
+    return replace(rules, barred=(rules.barred + quarrels + quarrels.T).sign())
