@@ -6,8 +6,8 @@ options are its keyword-only parameters, typed and bounded by their annotations.
 """
 
 import inspect
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, fields
 from functools import partial
 from pkgutil import resolve_name
 from typing import Any, get_type_hints
@@ -46,6 +46,25 @@ class Family:
         function = self.function(name)
         wanted = {key: value for key, value in shared.items() if key in options_of(function)}
         return partial(function, **checked(function, {**wanted, **(settings or {})}, name))
+
+
+def with_options(
+    function: Callable[..., Any], group: type[Any], without: Collection[str] = (), **defaults: Any
+) -> Callable[..., Any]:
+    """A method whose options are the fields of a dataclass, for methods that share many.
+
+    `function` gets an instance of the `group` as its last argument. Fields that it goes `without` keep their defaults.
+    """
+
+    def method(*arguments: Any, **options: Any) -> Any:
+        return function(*arguments, group(**defaults | options))
+
+    offered = {each.name: defaults.get(each.name, each.default) for each in fields(group)}
+    keyword = partial(inspect.Parameter, kind=inspect.Parameter.KEYWORD_ONLY)
+    parameters = [keyword(name, default=default) for name, default in offered.items() if name not in without]
+    method.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    method.__annotations__ = get_type_hints(group, include_extras=True)
+    return method
 
 
 def options_of(function: Callable[..., Any]) -> dict[str, Any]:

@@ -1,0 +1,59 @@
+"""The options that neural methods share."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field
+
+from graphdb_app.algorithms.neural import ENCODERS
+
+
+def _is_encoder(name: str) -> str:
+    if name not in ENCODERS:
+        raise ValueError(f"it should be one of {', '.join(ENCODERS)}")
+    return name
+
+
+EncoderName = Annotated[str, AfterValidator(_is_encoder)]
+Device = Annotated[str, Field(pattern=r"^(cpu|cuda(:\d{1,3})?)$")]
+Width = Annotated[int, Field(ge=1, le=4096)]
+Few = Annotated[int, Field(ge=1, le=64)]
+Epochs = Annotated[int, Field(ge=1, le=100_000)]
+Share = Annotated[float, Field(ge=0, lt=1)]
+Rate = Annotated[float, Field(gt=0, le=10)]
+Structure = Literal["auto", "none", "degrees", "ties"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Design:
+    """The shape of an encoder."""
+
+    encoder: EncoderName = "gcn"
+    hidden: Width = 64
+    layers: Few = 2
+    dropout: Share = 0.5
+    residual: bool = False
+    jumping: Literal["none", "cat", "max", "lstm"] = "none"
+    drop_edge: Share = 0.0
+    context: bool = False
+    aggregator: Literal["mean", "pool", "lstm"] = "mean"
+    """GraphSAGE's."""
+    heads: Few = 8
+    """GAT's. They share `hidden` between them."""
+    order: Few = 2
+    """ChebNet's: how many hops a filter reaches."""
+    steps: Few = 10
+    """APPNP's."""
+    restart: Annotated[float, Field(gt=0, le=1)] = 0.1
+    """APPNP's."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Schedule:
+    """How long and how fast to train."""
+
+    epochs: Epochs = 300
+    patience: Epochs = 50
+    """Stop after this many epochs without a better score."""
+    rate: Rate = 0.01
+    decay: Annotated[float, Field(ge=0, le=1)] = 5e-4

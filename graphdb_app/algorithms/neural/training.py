@@ -1,0 +1,62 @@
+"""The training loop of every neural method."""
+
+import logging
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+
+from graphdb_app import progress
+from graphdb_app.algorithms.neural.options import Schedule
+from graphdb_app.errors import ConvergenceError
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Trained:
+    epochs: int
+    best_epoch: int
+    score: float
+
+
+def train(
+    module: nn.Module,
+    losses: Callable[[], Iterable[Tensor]],
+    score: Callable[[], float] | None,
+    schedule: Schedule,
+    description: str,
+) -> Trained:
+    """Adam with early stopping. The module is left in evaluation mode, with the weights of its best epoch.
+
+    `losses()` is one epoch: it yields a loss per batch, and a step is taken before the next is asked for.
+    `score()` judges the module on held-out data, higher being better. Without it, the lowest mean loss wins.
+    """
+    optimiser = torch.optim.Adam(module.parameters(), schedule.rate, weight_decay=schedule.decay, fused=True)
+    best, best_epoch, weights = -math.inf, 0, {}
+    with progress.step(description, schedule.epochs) as advance:
+        for epoch in range(1, schedule.epochs + 1):
+            module.train()
+            total, batches = 0.0, 0
+            for loss in losses():
+                optimiser.zero_grad()
+                torch.autograd.backward(loss)
+                optimiser.step()
+                total, batches = total + loss.item(), batches + 1
+            module.eval()
+            with torch.no_grad():
+                reached = score() if score else -total / max(batches, 1)
+            if not math.isfinite(total + reached):
+                raise ConvergenceError(
+                    f"Training diverged in epoch {epoch}. Try a lower rate, such as --set rate={schedule.rate / 10:g}."
+                )
+            if reached > best:
+                best, best_epoch = reached, epoch
+                weights = {name: value.clone() for name, value in module.state_dict().items()}
+            advance(1)
+            if epoch - best_epoch >= schedule.patience:
+                break
+    module.load_state_dict(weights)
+    return Trained(epoch, best_epoch, best)
