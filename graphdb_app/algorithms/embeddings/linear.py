@@ -87,10 +87,10 @@ def inner(left: Floats, right: Floats) -> Floats:
     return total
 
 
-def times(tall: Floats, small: Floats) -> Floats:
-    """`tall @ small`."""
+def times(tall: Floats, small: Floats, out: Floats | None = None) -> Floats:
+    """`tall @ small`. `out` may be `tall` itself."""
     small = small.astype(np.float32)
-    out = np.empty((len(tall), small.shape[1]), np.float32)
+    out = np.empty((len(tall), small.shape[1]), np.float32) if out is None else out
     by_blocks(lambda rows: np.matmul(tall[rows], small, out=out[rows]), len(tall), 1024)
     return out
 
@@ -114,9 +114,9 @@ def gram_power(tall: Floats, power: float) -> Floats:
     return matrix_function(inner(tall, tall), faded)
 
 
-def balanced(tall: Floats, power: float) -> Floats:
+def balanced(tall: Floats, power: float, out: Floats | None = None) -> Floats:
     """`U Σ^power Vᵀ` for `tall = U Σ Vᵀ`. With power 0, the nearest orthonormal matrix."""
-    return times(tall, gram_power(tall, (power - 1) / 2))
+    return times(tall, gram_power(tall, (power - 1) / 2), out)
 
 
 def subspace(forward: Operator, backward: Operator, start: Floats, iterations: int) -> Floats:
@@ -126,23 +126,24 @@ def subspace(forward: Operator, backward: Operator, start: Floats, iterations: i
     method's definition, not a limit: stopping early blends the directions around the cut-off, where an
     exact SVD would swap them at the slightest change of the graph.
     """
-    basis = balanced(forward(start), 0)
-    for _ in track(range(iterations), "Factorising"):
-        basis = balanced(forward(balanced(backward(basis), 0)), 0)
+    basis = start
+    for apply in track([forward, *[backward, forward] * iterations], "Factorising"):
+        basis = apply(basis)
+        balanced(basis, 0, out=basis)
     return basis
 
 
 def factor(forward: Operator, backward: Operator, start: Floats, iterations: int) -> Floats:
     """`U √Σ` of a randomised truncated SVD, up to a rotation, with as many columns as `start`."""
     basis = subspace(forward, backward, start, iterations)
-    return times(basis, gram_power(backward(basis), 1 / 4))
+    return times(basis, gram_power(backward(basis), 1 / 4), out=basis)
 
 
-def unit_rows(vectors: Floats) -> Floats:
+def unit_rows(vectors: Floats, out: Floats | None = None) -> Floats:
     """Each row scaled to length 1; zero rows stay zero."""
     lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors, dtype=float))
     lengths[lengths < 1e-30] = np.inf
-    return np.asarray(vectors * (1 / lengths).astype(np.float32)[:, None])
+    return np.asarray(np.multiply(vectors, (1 / lengths).astype(np.float32)[:, None], out=out))
 
 
 def series_of(function: Callable[[Any], Any], degree: int) -> Floats:
