@@ -160,7 +160,7 @@ def gradients(graph: Graph) -> None:
     split, random = srw.training_split(graph, 0), np.random.default_rng(0)
     history = History(split.before)
     features = {str(k): random.normal(size=len(history.far)).astype(np.float32) for k in range(20)}
-    lesson = srw.lesson_of(split, Candidates(history), split.sources(256, 0), features)
+    lesson = srw.lesson_of(split, history, Candidates(history), split.sources(256, 0), features)
     objective, weights = supervised.Objective([lesson], supervised.Walk(), 1e-5), random.normal(size=20) / 10
     with threads(1):
         began = time.process_time()

@@ -23,7 +23,7 @@ from graphdb_app.algorithms.links.pairs import (
     with_values,
 )
 from graphdb_app.algorithms.links.simple import Count
-from graphdb_app.algorithms.links.splits import Split, first_meetings, hide_ties, time_when
+from graphdb_app.algorithms.links.splits import Split, cut_at, first_meetings, hide_ties, time_when
 from graphdb_app.algorithms.links.supervised import train
 from graphdb_app.algorithms.ranking import ndcg, recall, reciprocal_rank
 from graphdb_app.arrays import Floats, Ints
@@ -55,15 +55,13 @@ def auto(
 ) -> Predictor:
     """Boosted trees over paths, walks, activity and attributes; the best simple method if that does better."""
     check_columns(graph, columns)
-    history, settings = History(graph), _Settings(columns, shortlist, sources, seed)
-    of_edges = edge_features(history, columns)
-    model = remembered(
-        "links-auto", (graph.digest, graph.as_of, list(of_edges), settings), lambda: _learn(graph, settings)
-    )
+    settings = _Settings(columns, shortlist, sources, seed)
+    inputs = (srw.REVISION, graph.digest, graph.as_of, settings)
+    model = remembered("links-auto", inputs, lambda: _learn(graph, settings))
     log.info("%s", model["note"])
     chosen, weights = str(model["chosen"]), srw.weights_of(model)
     if chosen == "auto":
-        predictor = _ranking(_features(history, of_edges, weights, shortlist), model)
+        predictor = _Ranking(_features(graph, weights, settings), model).predictor
     else:
         predictor = METHODS.function(chosen)(graph)
     check = {
@@ -81,12 +79,10 @@ class _Settings:
     seed: int
 
 
-def _features(
-    history: History, of_edges: Mapping[str, Floats], weights: Mapping[str, float], shortlist: int
-) -> PairFeatures:
-    return PairFeatures(
-        Candidates(history, shortlist), srw.walk_steps(history, of_edges, weights, "exponential")
-    )
+def _features(graph: Graph, weights: Mapping[str, float], settings: _Settings) -> PairFeatures:
+    history = History(graph)
+    steps = srw.walk_steps(history, settings.columns, weights, "exponential")
+    return PairFeatures(history, Candidates(history, settings.shortlist), steps)
 
 
 def _shortlists(features: PairFeatures, sources: Ints, rules: Rules) -> tuple[Pairs, list[str], Floats]:
@@ -95,28 +91,33 @@ def _shortlists(features: PairFeatures, sources: Ints, rules: Rules) -> tuple[Pa
     return pairs, *features(sources, pairs, walks)
 
 
-def _ranking(features: PairFeatures, model: Model) -> Predictor:
-    def ranked(sources: Ints, rules: Rules, top: int) -> tuple[Pairs, list[str], Floats]:
-        pairs, names, values = _shortlists(features, sources, rules)
-        best = best_allowed(with_values(pairs, ranker.predict(model, values)), sources, rules, top)
-        return (
-            best,
-            names,
-            values[:, look_up(with_values(pairs, np.arange(pairs.nnz, dtype=float)), best).astype(int)],
-        )
+@dataclass(frozen=True)
+class _Ranking:
+    features: PairFeatures
+    model: Model
 
-    def explain(sources: Ints, rules: Rules, top: int) -> tuple[Pairs, dict[str, Floats]]:
-        best, names, values = ranked(sources, rules, top)
-        moved, kinds = (
-            ranker.contributions(model, values),
-            np.array([name.partition(":")[0] for name in names]),
-        )
+    @property
+    def predictor(self) -> Predictor:
+        return Predictor(self.suggest, self.score, explain=self.explain)
+
+    def suggest(self, sources: Ints, rules: Rules, top: int) -> Pairs:
+        return self._ranked(sources, rules, top)[0]
+
+    def score(self, sources: Ints, pairs: Pairs) -> Floats:
+        walks = self.features.candidates.walks(sources)
+        return ranker.predict(self.model, self.features(sources, pairs, walks)[1])
+
+    def explain(self, sources: Ints, rules: Rules, top: int) -> tuple[Pairs, dict[str, Floats]]:
+        best, names, values = self._ranked(sources, rules, top)
+        moved = ranker.contributions(self.model, values)
+        kinds = np.array([name.partition(":")[0] for name in names])
         return best, {str(kind): moved[kinds == kind].sum(axis=0) for kind in np.unique(kinds)}
 
-    def score(sources: Ints, pairs: Pairs) -> Floats:
-        return ranker.predict(model, features(sources, pairs, features.candidates.walks(sources))[1])
-
-    return Predictor(lambda sources, rules, top: ranked(sources, rules, top)[0], score, explain=explain)
+    def _ranked(self, sources: Ints, rules: Rules, top: int) -> tuple[Pairs, list[str], Floats]:
+        pairs, names, values = _shortlists(self.features, sources, rules)
+        best = best_allowed(with_values(pairs, ranker.predict(self.model, values)), sources, rules, top)
+        chosen = look_up(with_values(pairs, np.arange(pairs.nnz, dtype=float)), best).astype(int)
+        return best, names, values[:, chosen]
 
 
 def _learn(graph: Graph, settings: _Settings) -> Model:
@@ -127,9 +128,8 @@ def _learn(graph: Graph, settings: _Settings) -> Model:
     if len(sources) < srw.FEWEST_SOURCES:
         return _outcome(SIMPLE[0], {}, {}, "There are too few ties to learn from or to test on")
     marks = {name: _marks(METHODS.function(name)(check.before), check, sources) for name in SIMPLE}
-    weights, examples = _walk_weights(check.before, settings), []
-    for split in track(_earlier_splits(check, seed), "Learning from earlier cuts", len(EARLIER)):
-        examples.append(_examples(split, _features_at(split, weights, settings), settings))
+    weights = _walk_weights(check.before, settings)
+    examples = _learned(_earlier_splits(check, seed), weights, settings, "earlier", len(EARLIER))
     right = np.concatenate([np.empty(0, bool), *(part.right for part in examples)])
     tested = (
         "ties hidden at random, as there are too few timestamps"
@@ -143,13 +143,17 @@ def _learn(graph: Graph, settings: _Settings) -> Model:
             {},
             f"There is too little to train a ranker on; others were tested on {tested}",
         )
-    features = _features_at(check, weights, settings)
-    marks = {"auto": _marks(_ranking(features, ranker.fit(examples, seed)), check, sources), **marks}
+    features = _features(check.before, weights, settings)
+    marks = {
+        "auto": _marks(_Ranking(features, ranker.fit(examples, seed)).predictor, check, sources),
+        **marks,
+    }
     if _best(marks) != "auto":
         return _outcome(_best(marks), marks, weights, f"A simple method beat the ranker on {tested}")
     examples.append(_examples(check, features, settings))
-    for split in track(_later_splits(check), "Learning from the latest cuts", len(LATER)):
-        examples.append(_examples(split, _features_at(split, weights, settings), settings))
+    later = _later_splits(graph, check.time)
+    del check, features  # on a large graph, there is room for only one cut at a time
+    examples += _learned(later, weights, settings, "the latest", len(LATER))
     return ranker.fit(examples, seed) | _outcome("auto", marks, weights, f"The ranker did best on {tested}")
 
 
@@ -186,25 +190,31 @@ def _earlier_splits(check: Split, seed: int) -> Iterator[Split]:
             yield Split(known.until(time), known.until(until), time)
 
 
-def _later_splits(check: Split) -> Iterator[Split]:
-    if check.time is not None:
-        meetings = first_meetings(check.after)
-        for time in sorted({time_when(meetings, share) or check.time for share in LATER} - {check.time}):
-            yield Split(check.after.until(time), check.after, time)
+def _later_splits(graph: Graph, checked: float | None) -> Iterator[Split]:
+    if checked is not None:
+        meetings = first_meetings(graph)
+        for time in sorted({time_when(meetings, share) or checked for share in LATER} - {checked}):
+            yield cut_at(graph, time)
 
 
 def _walk_weights(graph: Graph, settings: _Settings) -> dict[str, float]:
     split = srw.training_split(graph, settings.seed)
-    candidates = Candidates(History(split.before), settings.shortlist)
-    of_edges = edge_features(candidates.history, settings.columns)
+    history, sources = History(split.before), split.sources(WALKS, settings.seed)
+    features = edge_features(history, settings.columns)
     return train(
-        [srw.lesson_of(split, candidates, split.sources(WALKS, settings.seed), of_edges)], tolerance=1e-3
+        [srw.lesson_of(split, history, Candidates(history, settings.shortlist), sources, features)],
+        tolerance=1e-3,
     )
 
 
-def _features_at(split: Split, weights: Mapping[str, float], settings: _Settings) -> PairFeatures:
-    history = History(split.before)
-    return _features(history, edge_features(history, settings.columns), weights, settings.shortlist)
+def _learned(
+    splits: Iterator[Split], weights: Mapping[str, float], settings: _Settings, which: str, count: int
+) -> list[ranker.Examples]:
+    def learn(split: Split) -> ranker.Examples:
+        _ = split.new  # now, while the features do not yet take up memory
+        return _examples(split, _features(split.before, weights, settings), settings)
+
+    return list(track(map(learn, splits), f"Learning from {which} cuts", count))
 
 
 def _examples(split: Split, features: PairFeatures, settings: _Settings) -> ranker.Examples:

@@ -6,7 +6,7 @@ import numpy as np
 
 from graphdb_app.algorithms.links.history import LASTING, RECENT, History
 from graphdb_app.algorithms.links.pairs import Pairs, Rules, best_allowed, with_values
-from graphdb_app.algorithms.links.push import each_alone, restart_walks, transitions
+from graphdb_app.algorithms.links.push import transitions, walks_from
 from graphdb_app.arrays import Ints
 
 Reach = Literal["walk", "two-hop"]
@@ -24,19 +24,23 @@ class Candidates:
     """
 
     def __init__(self, history: History, size: int = SHORTLIST, reach: Reach = "walk") -> None:
-        self.history, self.size, self.reach = history, size, reach
+        self.size, self.reach = size, reach
         self.steps = transitions(with_values(history.ties, np.sqrt(history.contact(LASTING))))
         activity = history.by_node(history.newness(RECENT))
         self.active = np.argsort(-activity, kind="stable").astype(np.int32)
 
     def walks(self, sources: Ints) -> Pairs:
-        return restart_walks(self.steps, each_alone(sources, self.history.size), RESTART, EFFORT)
+        return walks_from(self.steps, RESTART, EFFORT, sources)
 
     def __call__(self, sources: Ints, rules: Rules, walks: Pairs | None = None) -> Pairs:
         if self.reach == "two-hop":
-            return best_allowed(self.steps[sources] @ self.steps, sources, rules, self.history.size)
+            return best_allowed(self.steps[sources] @ self.steps, sources, rules, len(self.active))
         active = int(self.size * ACTIVE_SHARE)
         walks = self.walks(sources) if walks is None else walks
-        return best_allowed(
-            walks, sources, rules, self.size - active, self.active[rules.open[self.active]], active
+        # Where few may be suggested, each source would search the whole order for them.
+        extra = (
+            self.active[rules.open[self.active]]
+            if 2 * np.count_nonzero(rules.open) < len(rules.open)
+            else self.active
         )
+        return best_allowed(walks, sources, rules, self.size - active, extra, active)

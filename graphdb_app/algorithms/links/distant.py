@@ -4,6 +4,7 @@ Each explores outwards from a person until it is exact or has followed `effort` 
 reached by then score 0.
 """
 
+from functools import partial
 from typing import Annotated, Any
 
 import numpy as np
@@ -29,16 +30,7 @@ from graphdb_app.graph.core import Graph
 
 def shortest_path(graph: Graph, *, effort: Count = EFFORT) -> Predictor:
     """1 / the number of steps from u to v."""
-    starts, contacts = structure(ties(graph))
-
-    def rows(sources: Ints) -> Pairs:
-        steps = np.zeros(graph.size, np.int32)
-        found = [_nearest(starts, contacts, int(source), effort, steps) for source in sources]
-        nodes, far = np.concatenate([np.empty((2, 0), np.int32), *found], axis=1)
-        ends = np.cumsum([0, *(each.shape[1] for each in found)])
-        return sparse.csr_array((1 / far, nodes, ends), shape=(len(sources), graph.size))
-
-    return from_rows(rows)
+    return from_rows(partial(_nearness, *structure(ties(graph)), effort))
 
 
 def katz(
@@ -53,7 +45,7 @@ def katz(
     tied = ties(graph)
     largest = eigsh((tied + tied.T).sign(), 1, which="LA", v0=np.ones(graph.size))[0][0] if tied.nnz else 1
     beta = attenuation / float(f"{largest:.9g}")  # the last digits depend on the number of threads
-    return from_rows(lambda sources: visits(tied, each_alone(sources, graph.size), beta, effort))
+    return from_rows(partial(_visits_from, tied, beta, effort))
 
 
 def hitting_time(graph: Graph, *, restart: Restart = RESTART, effort: Count = EFFORT) -> Predictor:
@@ -62,20 +54,33 @@ def hitting_time(graph: Graph, *, restart: Restart = RESTART, effort: Count = EF
     The discounted hitting time is (1 − score) / restart. Unlike the plain one it is finite across
     components. The score is the walk's visits to v from u, divided by its visits to v from v itself.
     """
-    steps, everyone = transitions(graph.adjacency), np.arange(graph.size)
-
-    def returns(part: slice) -> Floats:
-        home = each_alone(everyone[part], graph.size)
-        # Most returns are by short walks, so these take less effort.
-        return look_up(visits(steps, home, 1 - restart, effort // 5 + 1), home)
-
+    steps = transitions(graph.adjacency)
+    # Most returns are by short walks, so these take less effort.
+    returns = partial(_returns, steps, 1 - restart, effort // 5 + 1)
     at_home = np.concatenate(in_batches(returns, graph.size, "Timing returns"))
+    return from_rows(partial(_arrivals, steps, 1 - restart, effort, at_home))
 
-    def rows(sources: Ints) -> Pairs:
-        away = visits(steps, each_alone(sources, graph.size), 1 - restart, effort)
-        return with_values(away, away.data / at_home[away.indices])
 
-    return from_rows(rows)
+def _visits_from(steps: Pairs, onward: float, effort: int, sources: Ints) -> Pairs:
+    return visits(steps, each_alone(sources, steps.shape[0]), onward, effort)
+
+
+def _returns(steps: Pairs, onward: float, effort: int, part: slice) -> Floats:
+    home = each_alone(np.arange(part.start, part.stop), steps.shape[0])
+    return look_up(visits(steps, home, onward, effort), home)
+
+
+def _arrivals(steps: Pairs, onward: float, effort: int, at_home: Floats, sources: Ints) -> Pairs:
+    away = _visits_from(steps, onward, effort, sources)
+    return with_values(away, away.data / at_home[away.indices])
+
+
+def _nearness(starts: Ints, contacts: Ints, effort: int, sources: Ints) -> Pairs:
+    steps = np.zeros(len(starts) - 1, np.int32)
+    found = [_nearest(starts, contacts, int(source), effort, steps) for source in sources]
+    nodes, far = np.concatenate([np.empty((2, 0), np.int32), *found], axis=1)
+    ends = np.cumsum([0, *(each.shape[1] for each in found)])
+    return sparse.csr_array((1 / far, nodes, ends), shape=(len(sources), len(steps)))
 
 
 @njit(cache=True, nogil=True)

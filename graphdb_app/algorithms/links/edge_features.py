@@ -20,11 +20,17 @@ def edge_features(history: History, columns: Sequence[str] = (), near_end: bool 
     `columns` are numeric properties of events or of nodes. Features of the near end alone are optional
     because they cancel out of exponential strengths.
     """
-    features = {}
+    return dict(each_edge_feature(history, columns, near_end))
+
+
+def each_edge_feature(history: History, columns: Sequence[str] = (), near_end: bool = False) -> Named:
+    """`edge_features` one at a time, for a caller that need not hold them all."""
     for name, values in _unscaled(history, columns, near_end):
-        if len(values) and (spread := values.std()) > 1e-9:
-            features[name] = ((values - values.mean()) / spread).astype(np.float32)
-    return features
+        if len(values):
+            centred = values - float(values.mean(dtype=float))
+            if (spread := float(np.einsum("i,i", centred, centred, dtype=float) / len(values)) ** 0.5) > 1e-9:
+                centred /= spread
+                yield name, centred.astype(np.float32, copy=False)
 
 
 def check_columns(graph: Graph, columns: Sequence[str]) -> None:
@@ -37,7 +43,7 @@ def check_columns(graph: Graph, columns: Sequence[str]) -> None:
 
 def _unscaled(history: History, columns: Sequence[str], near_end: bool) -> Named:
     yield from _of_ties(history)
-    of_nodes = dict(_of_nodes(history))
+    of_nodes = {name: values.astype(np.float32) for name, values in _of_nodes(history)}
     events, nodes = _numeric(history.graph)
     for name in columns:
         if name in events:
@@ -64,9 +70,12 @@ def _of_ties(history: History) -> Named:
     counts = types.value_counts().sort_index().sort_values(ascending=False, kind="stable")
     if (counts > 0).sum() > 1:
         for name in counts.index[:MOST_TYPES]:
-            yield f"{name} count", np.log1p(history.by_tie(np.asarray(types == name, float)))
+            yield (
+                f"{name} count",
+                np.log1p(history.by_tie(np.asarray(types == name, float)), dtype=np.float32),
+            )
     yield "shared contacts", np.log1p(history.shared)
-    yield "same team", alike(history.codes("team"), history.near, history.far).astype(float)
+    yield "same team", alike(history.codes("team"), history.near, history.far).astype(np.float32)
     if history.dated:
         yield "recent contact", np.log1p(history.contact(RECENT))
         yield "time since last contact", np.log(history.last_age + LATEST)

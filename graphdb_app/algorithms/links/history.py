@@ -5,6 +5,7 @@ beginning. Ten days and thirty years of records then read alike, and neither a h
 in 1979 stretches the scale.
 """
 
+import math
 from functools import cached_property
 from typing import Any
 
@@ -22,7 +23,10 @@ LATEST, RECENT, LASTING = 0.015, 0.06, 0.25
 
 
 class History:
-    """Values per tie follow the entries of `ties`, which holds each pair both ways, whatever its direction."""
+    """Values per tie follow the entries of `ties`, which holds each pair both ways, whatever its direction.
+
+    They are most of the memory that a method needs, so they are float32 and only those per pair are kept.
+    """
 
     def __init__(self, graph: Graph) -> None:
         self.graph, self.size = graph, graph.size
@@ -30,12 +34,15 @@ class History:
         """Which of the graph's events count. Values per event are for these alone."""
         self.source, self.target = graph.source[self.real], graph.target[self.real]
         self.time = np.nan_to_num(graph.time[self.real], nan=-np.inf)
-        keys, self._pair = np.unique(pair_keys(self.source, self.target, False), return_inverse=True)
-        low, high = (keys >> 32).astype(np.int32), (keys & 0xFFFFFFFF).astype(np.int32)
-        ends = (np.concatenate([low, high]), np.concatenate([high, low]))
-        numbered = sparse.csr_array((np.arange(2 * len(keys)), ends), shape=(self.size, self.size))
-        self._way = numbered.data
+        keys, self._pair = _numbered(pair_keys(self.source, self.target, False))
         self._pairs = len(keys)
+        low, high = (keys >> 32).astype(np.int32), (keys & 0xFFFFFFFF).astype(np.int32)
+        # In this order each row comes out sorted.
+        ends = (np.concatenate([high, low]), np.concatenate([low, high]))
+        numbers = np.tile(np.arange(len(keys), dtype=np.int32), 2)
+        numbered = sparse.csr_array((numbers, ends), shape=(self.size, self.size))
+        self._pair_of_tie = numbered.data
+        self._contact: dict[float, Floats] = {}
         self.ties: Pairs = with_values(numbered, np.ones(numbered.nnz, np.float32))
         self.near: Ints = rows_of(numbered)
         self.far: Ints = numbered.indices
@@ -43,21 +50,15 @@ class History:
 
     def by_tie(self, values: Floats) -> Floats:
         """A value per event, summed for each tie."""
-        return self._spread(np.bincount(self._pair, values, self._pairs))
-
-    def sent(self, values: Floats) -> Floats:
-        """A value per event, summed for each tie over the events from its near end to its far end."""
-        way = self._pair + self._pairs * (self.source > self.target)
-        return np.asarray(np.bincount(way, values, 2 * self._pairs)[self._way])
+        return self._spread(np.bincount(self._pair, values, self._pairs).astype(float))
 
     def by_node(self, values: Floats) -> Floats:
         """A value per tie, summed for each node."""
-        return np.asarray(np.bincount(self.near, values, self.size), float)
+        return self._reduced(np.add, values, 0)
 
     def least_by_node(self, values: Floats) -> Floats:
-        least = np.ones(self.size)
-        np.minimum.at(least, self.near, values)
-        return least
+        """For values of at most 1, which is what a loner gets."""
+        return self._reduced(np.minimum, values, 1)
 
     @cached_property
     def dated(self) -> bool:
@@ -73,31 +74,39 @@ class History:
         return np.asarray(np.clip(weight / np.median(weight), 1e-6, 1e6))
 
     @cached_property
+    def moment(self) -> Ints:
+        """For each event, how many different times came before its own."""
+        return _numbered(self.time)[1]
+
+    @cached_property
     def age(self) -> Floats:
         """For each event, the mean of the shares of events and of first meetings that came later."""
-        _, moment, events = np.unique(self.time, return_inverse=True, return_counts=True)
-        first = np.full(self._pairs, len(events))
-        np.minimum.at(first, self._pair, moment)
+        events = np.bincount(self.moment)
+        first = np.full(self._pairs, len(events), np.int32)
+        np.minimum.at(first, self._pair, self.moment)
         meetings = np.bincount(first, minlength=len(events))
         passed = events.cumsum() / max(len(self.time), 1) + meetings.cumsum() / max(self._pairs, 1)
-        return np.asarray(1 - passed[moment] / 2)
+        return np.asarray((1 - passed / 2).astype(np.float32)[self.moment])
 
     @cached_property
     def first_age(self) -> Floats:
         """The age of each tie's first event."""
-        oldest = np.zeros(self._pairs)
+        oldest = np.zeros(self._pairs, np.float32)
         np.maximum.at(oldest, self._pair, self.age)
         return self._spread(oldest)
 
     @cached_property
     def last_age(self) -> Floats:
-        latest = np.ones(self._pairs)
+        latest = np.ones(self._pairs, np.float32)
         np.minimum.at(latest, self._pair, self.age)
         return self._spread(latest)
 
     def contact(self, half_life: float = np.inf) -> Floats:
         """The weight of each tie's events, each halved for every half-life of its age."""
-        return self.by_tie(self.amount * fading(self.age, half_life))
+        if half_life not in self._contact:
+            sums = np.bincount(self._pair, self.amount * fading(self.age, half_life), self._pairs)
+            self._contact[half_life] = sums.astype(np.float32)
+        return self._spread(self._contact[half_life])
 
     def newness(self, half_life: float) -> Floats:
         """1 for a tie that has just begun, halved for every half-life since."""
@@ -106,36 +115,51 @@ class History:
     @cached_property
     def walkable(self) -> Bools:
         """The ties that lead from their near end to their far end."""
-        return self.sent(np.ones(len(self.time))) > 0 if self.graph.directed else np.ones(len(self.far), bool)
+        if not self.graph.directed:
+            return np.ones(len(self.far), bool)
+        used = np.zeros((self._pairs, 2), bool)
+        used[self._pair, (self.source > self.target).view(np.int8)] = True
+        return np.asarray(used[self._pair_of_tie, (self.near > self.far).view(np.int8)])
 
     @cached_property
     def shared(self) -> Floats:
         """How many contacts the ends of each tie have in common."""
-        once = _shared_contacts(*structure(self.ties))
-        return self._spread(np.bincount(self._way % max(self._pairs, 1), once, self._pairs))
+        return self._spread(_shared_contacts(*structure(self.ties), self._pair_of_tie))
 
     def codes(self, name: str) -> Ints:
         """A number for each value of a property of the nodes; -1 where it is missing."""
         if name not in self.graph.nodes:
-            return np.full(self.size, -1)
-        return np.asarray(pd.factorize(self.graph.nodes[name].astype("str"))[0])
+            return np.full(self.size, -1, np.int32)
+        return np.asarray(pd.factorize(self.graph.nodes[name].astype("str"))[0], np.int32)
 
-    def _spread(self, by_pair: Floats | Ints) -> Floats:
-        return np.asarray(np.tile(by_pair, 2)[self._way], float)
+    def _spread(self, by_pair: Floats) -> Floats:
+        return np.asarray(by_pair[self._pair_of_tie])
+
+    def _reduced(self, operation: np.ufunc, values: Floats, loners: float) -> Floats:
+        result, tied = np.full(self.size, loners, float), self.degree > 0
+        result[tied] = operation.reduceat(values, self.ties.indptr[:-1][tied])
+        return result
+
+
+def _numbered(values: Any) -> tuple[Any, Ints]:
+    """The distinct values in order, and the place of each value among them."""
+    distinct, places = np.unique(values, return_inverse=True)
+    return distinct, places.astype(np.int32)
 
 
 def fading(age: Floats, half_life: float) -> Floats:
-    return np.asarray(np.exp2(-age / half_life))
+    return np.asarray(np.exp(age * (-math.log(2) / half_life)))  # unlike exp2, it runs on vectors
 
 
 def alike(codes: Ints, one: Ints, other: Ints) -> Bools:
-    return np.asarray((codes[one] == codes[other]) & (codes[one] >= 0))
+    own = codes[one]
+    return np.asarray((own == codes[other]) & (own >= 0))
 
 
 @njit(cache=True, nogil=True)
-def _shared_contacts(starts: Any, contacts: Any) -> Any:
+def _shared_contacts(starts: Any, contacts: Any, pairs: Any) -> Any:
     # Each tie is counted once, from its better-known end, so that a hub's list is read only once.
-    shared, marked = np.zeros(len(contacts)), np.zeros(len(starts), np.int32)
+    shared, marked = np.zeros(len(contacts) // 2, np.float32), np.zeros(len(starts), np.int32)
     for node in range(len(starts) - 1):
         for at in range(starts[node], starts[node + 1]):
             marked[contacts[at]] = node + 1
@@ -146,5 +170,5 @@ def _shared_contacts(starts: Any, contacts: Any) -> Any:
                 count = 0
                 for third in range(np.uint64(starts[other]), np.uint64(starts[other + 1])):
                     count += marked[np.uint32(contacts[third])] == node + 1
-                shared[at] = count
+                shared[pairs[at]] = count
     return shared

@@ -5,6 +5,7 @@ Scored pairs travel as a sparse matrix with a row for each source of a batch and
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -17,7 +18,9 @@ from graphdb_app.parallel import chunks, parallel_map
 from graphdb_app.progress import step
 
 Pairs: TypeAlias = sparse.csr_array
-BATCH = 128
+Score: TypeAlias = Callable[[Ints, Pairs], Floats]
+BATCH, MOST_BATCHES = 128, 1024
+"""Each batch clears arrays as long as the graph, so a large graph gets larger batches rather than more."""
 NOBODY = np.empty(0, np.int32)
 
 
@@ -33,9 +36,11 @@ class Rules:
 
 @dataclass(frozen=True)
 class Predictor:
+    """Its functions are methods or partials, never closures, so that it can be sent to another process."""
+
     suggest: Callable[[Ints, Rules, int], Pairs]
     """(sources, rules, top): the best allowed targets of each source, best first."""
-    score: Callable[[Ints, Pairs], Floats]
+    score: Score
     """(sources, pairs): the score of each pair, in the order of `pairs.indices`."""
     rests_on: tuple[str, ...] = ("shared",)
     """The kinds of fact behind every score, the strongest first. `questions.link_reasons` lists the kinds."""
@@ -55,7 +60,8 @@ class Predictor:
 
 def ties(graph: Graph) -> Pairs:
     """Ones for the pairs of different nodes that have a tie; symmetric unless the graph is directed."""
-    return graph.matrix(((graph.weight != 0) & (graph.source != graph.target)).astype(float)).sign()
+    tied = graph.matrix((graph.weight != 0) & (graph.source != graph.target))
+    return with_values(tied, tied.data.astype(float))
 
 
 def takes_part(graph: Graph) -> Bools:
@@ -127,15 +133,20 @@ def best_allowed(
 
 def from_rows(rows: Callable[[Ints], Pairs]) -> Predictor:
     """The predictor of a method that can give, for some sources, every score that is not zero."""
-    return Predictor(
-        suggest=lambda sources, rules, top: best_allowed(rows(sources), sources, rules, top),
-        score=lambda sources, pairs: look_up(rows(sources), pairs),
-    )
+    return Predictor(partial(_best_in, rows), partial(_looked_up_in, rows))
+
+
+def _best_in(rows: Callable[[Ints], Pairs], sources: Ints, rules: Rules, top: int) -> Pairs:
+    return best_allowed(rows(sources), sources, rules, top)
+
+
+def _looked_up_in(rows: Callable[[Ints], Pairs], sources: Ints, pairs: Pairs) -> Floats:
+    return look_up(rows(sources), pairs)
 
 
 def in_batches(work: Callable[[slice], Any], count: int, description: str) -> list[Any]:
     """`work` for each batch of `range(count)`, on threads."""
-    batches, results = chunks(count, BATCH) or [slice(0, 0)], []
+    batches, results = chunks(count, max(BATCH, count // MOST_BATCHES)) or [slice(0, 0)], []
     with step(description, len(batches)) as advance:
         for result in parallel_map(work, batches):
             results.append(result)
@@ -145,8 +156,12 @@ def in_batches(work: Callable[[slice], Any], count: int, description: str) -> li
 
 def suggestions(predictor: Predictor, sources: Ints, rules: Rules, top: int) -> Pairs:
     """`predictor.suggest` for any number of sources."""
-    parts = in_batches(lambda part: predictor.suggest(sources[part], rules, top), len(sources), "Ranking")
+    parts = in_batches(partial(_suggested, predictor, sources, rules, top), len(sources), "Ranking")
     return sparse.vstack(parts, format="csr")
+
+
+def _suggested(predictor: Predictor, sources: Ints, rules: Rules, top: int, part: slice) -> Pairs:
+    return predictor.suggest(sources[part], rules, top)
 
 
 @njit(cache=True, nogil=True)

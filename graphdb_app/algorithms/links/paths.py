@@ -1,6 +1,6 @@
 """Paths of two and three steps between people, under several weightings of the ties at once."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -17,15 +17,15 @@ WIDEST = 250
 
 
 class Paths:
-    def __init__(self, history: History, weightings: Sequence[Floats]) -> None:
+    def __init__(self, history: History, weightings: Iterable[Floats]) -> None:
         """Each of up to `LANES` weightings gives every tie a weight, the same both ways."""
-        kept = np.arange(len(history.far))
-        wide = np.flatnonzero(history.degree[history.near] > WIDEST)
-        kept[wide] = wide[np.lexsort((history.last_age[wide], history.near[wide]))]
-        kept = kept[np.arange(len(kept)) - history.ties.indptr[history.near] < WIDEST]
+        wide = np.flatnonzero((history.degree > WIDEST)[history.near])
+        by_age = wide[np.lexsort((history.last_age[wide], history.near[wide]))]
+        kept = np.ones(len(history.far), bool)
+        kept[by_age[wide - history.ties.indptr[history.near[wide]] >= WIDEST]] = False
         self.starts = np.append(0, np.minimum(history.degree, WIDEST).cumsum()).astype(np.uint64)
         self.contacts = history.far[kept].astype(np.uint32)
-        self.weights = np.zeros((len(kept), LANES), np.float32)
+        self.weights = np.zeros((len(self.contacts), LANES), np.float32)
         for lane, weights in enumerate(weightings):
             self.weights[:, lane] = weights[kept]
 
@@ -46,6 +46,7 @@ def _between(starts: Any, contacts: Any, weights: Any, sources: Any, pair_starts
         np.empty(LANES, np.float32),
         np.empty(LANES, np.float32),
     )
+    places, ties = np.empty(WIDEST + 1, np.uint32), np.empty(WIDEST + 1, np.uint64)
     for row in range(len(sources)):
         count = 0
         for step in range(starts[sources[row]], starts[sources[row] + 1]):
@@ -62,8 +63,14 @@ def _between(starts: Any, contacts: Any, weights: Any, sources: Any, pair_starts
         for pair in range(pair_starts[row], pair_starts[row + 1]):
             for lane in range(LANES):
                 three[lane] = 0
+            # Most of a target's ties are on no path. They are sifted out first, without a branch.
+            useful = np.uint64(0)
             for at in range(starts[targets[pair]], starts[targets[pair] + 1]):
-                place = slot[contacts[at]]
+                place = places[useful] = slot[contacts[at]]
+                ties[useful] = at
+                useful += np.uint64(place != 0)
+            for each in range(useful):
+                place, at = places[each], ties[each]
                 for lane in range(LANES):
                     three[lane] += two[place, lane] * weights[at, lane]
             for lane in range(LANES):

@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit
 from scipy import sparse
 
-from graphdb_app.algorithms.links.pairs import Pairs, rows_of, structure, with_values
+from graphdb_app.algorithms.links.pairs import Pairs, structure, with_values
 from graphdb_app.arrays import Ints
 
 EXACT = 1e-12
@@ -15,8 +15,9 @@ EXACT = 1e-12
 
 def transitions(weights: Pairs) -> Pairs:
     """Each row divided by its sum."""
-    rows = rows_of(weights)
-    return with_values(weights, weights.data / np.bincount(rows, weights.data, weights.shape[0])[rows])
+    values = np.asarray(weights.data, float)
+    sums = np.repeat(with_values(weights, values) @ np.ones(weights.shape[1]), np.diff(weights.indptr))
+    return with_values(weights, np.divide(values, sums, out=sums))
 
 
 def each_alone(sources: Ints, size: int) -> Pairs:
@@ -33,6 +34,11 @@ def restart_walks(steps: Pairs, restarts: Pairs, restart: float, effort: int) ->
     `effort` edges followed. A walk at a dead end restarts.
     """
     return _pushed(steps, restarts, 1 - restart, effort, as_shares=True)
+
+
+def walks_from(steps: Pairs, restart: float, effort: int, sources: Ints) -> Pairs:
+    """`restart_walks` from each source alone."""
+    return restart_walks(steps, each_alone(sources, steps.shape[0]), restart, effort)
 
 
 def visits(steps: Pairs, starts: Pairs, onward: float, effort: int) -> Pairs:

@@ -70,7 +70,11 @@ def contributions(model: Model, features: Floats) -> Floats:
 
 
 def _linear_terms(model: Model, features: Floats) -> Floats:
-    return np.asarray((np.log(features + model["offset"]) - model["mean"]) * model["slope"])
+    terms = features + model["offset"]
+    np.log(terms, out=terms)
+    terms -= model["mean"]
+    terms *= model["slope"]
+    return np.asarray(terms)
 
 
 def _listwise(features: Floats, right: Bools, person: Ints) -> Floats:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Annotated
 
 import numpy as np
@@ -10,21 +11,30 @@ from scipy import sparse
 
 from graphdb_app.algorithms.embeddings.common import LIST
 from graphdb_app.algorithms.links.candidates import SHORTLIST, Candidates, Reach
-from graphdb_app.algorithms.links.edge_features import check_columns, edge_features
+from graphdb_app.algorithms.links.edge_features import check_columns, each_edge_feature, edge_features
 from graphdb_app.algorithms.links.history import History
 from graphdb_app.algorithms.links.losses import Loss
 from graphdb_app.algorithms.links.pairs import (
     Pairs,
     Predictor,
     Rules,
+    Score,
     best_allowed,
     look_up,
     with_values,
 )
-from graphdb_app.algorithms.links.push import each_alone, restart_walks
+from graphdb_app.algorithms.links.push import each_alone, walks_from
 from graphdb_app.algorithms.links.simple import RESTART, Count, Restart
 from graphdb_app.algorithms.links.splits import Split, cut_at, first_meetings, hide_ties, time_when
-from graphdb_app.algorithms.links.supervised import EFFORT, Lesson, Strength, Walk, learned_steps, train
+from graphdb_app.algorithms.links.supervised import (
+    EFFORT,
+    Features,
+    Lesson,
+    Strength,
+    Walk,
+    learned_steps,
+    train,
+)
 from graphdb_app.arrays import Floats, Ints
 from graphdb_app.graph.core import Graph
 from graphdb_app.models import Model, remembered
@@ -36,6 +46,8 @@ Columns = Annotated[tuple[str, ...], LIST]
 FEWEST_SOURCES = 10
 """With fewer people who gain a tie, a split has too little to teach."""
 HIDDEN = 0.2
+REVISION = 2
+"""Part of the key under which a model is kept. Raise it whenever a feature changes."""
 
 
 def srw(
@@ -53,39 +65,38 @@ def srw(
 ) -> Predictor:
     """A restart walk whose edge strengths are learned from who linked to whom (Backstrom and Leskovec 2011)."""
     check_columns(graph, columns)
-    walk, history = Walk(restart, strength, loss, penalty), History(graph)
-    features = edge_features(history, columns, near_end=strength == "logistic")
+    walk = Walk(restart, strength, loss, penalty)
 
     def learn() -> Model:
         split = training_split(graph, seed)
-        earlier = Candidates(History(split.before), shortlist, candidates)
         teaching = split.sources(sources, seed)
         if len(teaching) < FEWEST_SOURCES:
             return as_model({}) | {
                 "note": np.array("There are too few ties to learn from, so this is a plain restart walk.")
             }
-        lesson = lesson_of(
-            split, earlier, teaching, edge_features(earlier.history, columns, strength == "logistic")
-        )
+        earlier = History(split.before)
+        features = edge_features(earlier, columns, near_end=strength == "logistic")
+        lesson = lesson_of(split, earlier, Candidates(earlier, shortlist, candidates), teaching, features)
         return as_model(train([lesson], walk)) | {"note": np.array(f"Trained on {taught_by(split)}.")}
 
-    inputs = (graph.digest, graph.as_of, list(features), walk, columns, candidates, shortlist, sources, seed)
+    inputs = (REVISION, graph.digest, graph.as_of, walk, columns, candidates, shortlist, sources, seed)
     model = remembered("links-srw", inputs, learn)
     log.info("%s", model["note"])
-    weights = weights_of(model)
-    steps = walk_steps(history, features, weights, strength)
-    shortlisted = Candidates(history, shortlist, candidates)
-
-    def score(sources: Ints, pairs: Pairs) -> Floats:
-        return look_up(restart_walks(steps, each_alone(sources, graph.size), restart, EFFORT), pairs)
-
-    def suggest(sources: Ints, rules: Rules, top: int) -> Pairs:
-        pairs = shortlisted(sources, rules)
-        scored = with_values(pairs, score(sources, pairs))
-        scored.eliminate_zeros()
-        return best_allowed(scored, sources, rules, top)
-
+    history, weights = History(graph), weights_of(model)
+    score = partial(_walked, walk_steps(history, columns, weights, strength), restart)
+    suggest = partial(_reached, Candidates(history, shortlist, candidates), score)
     return Predictor(suggest, score, _rests_on(weights), details={"weights": weights})
+
+
+def _walked(steps: Pairs, restart: float, sources: Ints, pairs: Pairs) -> Floats:
+    return look_up(walks_from(steps, restart, EFFORT, sources), pairs)
+
+
+def _reached(candidates: Candidates, score: Score, sources: Ints, rules: Rules, top: int) -> Pairs:
+    pairs = candidates(sources, rules)
+    scored = with_values(pairs, score(sources, pairs))
+    scored.eliminate_zeros()
+    return best_allowed(scored, sources, rules, top)
 
 
 def _rests_on(weights: Mapping[str, float]) -> tuple[str, ...]:
@@ -118,24 +129,26 @@ def taught_by(split: Split) -> str:
     return f"the ties that began after {day(split.time)}"
 
 
-def lesson_of(split: Split, candidates: Candidates, sources: Ints, features: Mapping[str, Floats]) -> Lesson:
+def lesson_of(
+    split: Split, history: History, candidates: Candidates, sources: Ints, features: Mapping[str, Floats]
+) -> Lesson:
     pairs = candidates(sources, split.rules)
     answers = with_values(pairs, 2 * look_up(split.new[sources], pairs) - 1)
-    return Lesson(*_walkable(candidates.history, features), each_alone(sources, split.before.size), answers)
+    edges, of_edges = _walkable(history, features.items())
+    return Lesson(edges, dict(of_edges), each_alone(sources, history.size), answers)
 
 
-def walk_steps(
-    history: History, features: Mapping[str, Floats], weights: Mapping[str, float], strength: Strength
-) -> Pairs:
+def walk_steps(history: History, columns: Columns, weights: Mapping[str, float], strength: Strength) -> Pairs:
+    features = each_edge_feature(history, columns, near_end=strength == "logistic")
     return learned_steps(*_walkable(history, features), weights, strength)
 
 
-def _walkable(history: History, features: Mapping[str, Floats]) -> tuple[Pairs, Mapping[str, Floats]]:
+def _walkable(history: History, features: Features) -> tuple[Pairs, Features]:
     if history.walkable.all():
         return history.ties, features
     edges = sparse.csr_array(with_values(history.ties, history.walkable), copy=True)
     edges.eliminate_zeros()
-    return edges, {name: values[history.walkable] for name, values in features.items()}
+    return edges, ((name, values[history.walkable]) for name, values in features)
 
 
 def as_model(weights: Mapping[str, float]) -> Model:

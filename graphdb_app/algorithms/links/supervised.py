@@ -8,7 +8,7 @@ The paper differentiates p once for each feature. Here one adjoint solve, y = �
 ∂L/∂P[u, v] = (1 − a)·p[u]·y[v] for every edge at once, so the cost hardly grows with the number of features.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -25,6 +25,7 @@ from graphdb_app.parallel import chunks, parallel_map
 from graphdb_app.progress import step
 
 Strength = Literal["exponential", "logistic"]
+Features = Iterable[tuple[str, Floats]]
 LANES = 16
 """Walks that are solved together, as one vector operation per edge."""
 NEIGHBOURHOOD = 400
@@ -79,22 +80,24 @@ def train(lessons: Sequence[Lesson], walk: Walk = Walk(), tolerance: float = 1e-
 
 def learned_steps(
     edges: Pairs,
-    features: Mapping[str, Floats],
+    features: Mapping[str, Floats] | Features,
     weights: Mapping[str, float],
     strength: Strength = "exponential",
 ) -> Pairs:
     """The transition matrix, to pass to `push.restart_walks`."""
-    return _steps(edges, features, weights, strength)[0]
+    return _steps(edges, features.items() if isinstance(features, Mapping) else features, weights, strength)[
+        0
+    ]
 
 
 def _steps(
-    edges: Pairs, features: Mapping[str, Floats], weights: Mapping[str, float], strength: Strength
+    edges: Pairs, features: Features, weights: Mapping[str, float], strength: Strength
 ) -> tuple[Pairs, Floats | float]:
     """The transition matrix, and the slope of each edge's log-strength against w·x."""
     total = np.zeros(edges.nnz)
-    for name, values in features.items():
+    for name, values in features:
         _add_scaled(total, values, weights.get(name, 0.0))
-    grown = np.exp(np.clip(total, -300, 300))
+    grown = np.exp(np.clip(total, -300, 300, out=total), out=total)
     if strength == "exponential":
         return transitions(with_values(edges, grown)), 1.0
     return transitions(with_values(edges, grown / (1 + grown))), 1 / (1 + grown)
@@ -106,14 +109,14 @@ class Objective:
     def __init__(self, lessons: Sequence[Lesson], walk: Walk, tolerance: float) -> None:
         self.walk, self.tolerance = walk, tolerance
         self.names = list(dict.fromkeys(name for lesson in lessons for name in lesson.features))
-        self.lessons = [(lesson, _bundles(lesson, walk.restart)) for lesson in lessons]
+        self.lessons = [_bundled(lesson, walk.restart) for lesson in lessons]
         self.walks = sum(len(bundle.answers) for _, bundles in self.lessons for bundle in bundles)
 
     def __call__(self, weights: Floats) -> tuple[float, Floats]:
         named = dict(zip(self.names, weights.tolist(), strict=True))
         total, gradient = 0.0, np.zeros(len(weights))
         for lesson, bundles in self.lessons:
-            steps, slope = _steps(lesson.edges, lesson.features, named, self.walk.strength)
+            steps, slope = _steps(lesson.edges, lesson.features.items(), named, self.walk.strength)
             loss, by_step = self._by_step(bundles, steps)
             # Through the normalisation of each row: ∂P[u, v] / ∂log f[u, t] = P[u, v]·([v = t] − P[u, t]).
             rows, pull = rows_of(steps), by_step * steps.data
@@ -171,7 +174,8 @@ class _Bundle:
         return total, onward * _edge_products(out.indptr, out.indices, self.scores, self.adjoint)
 
 
-def _bundles(lesson: Lesson, restart: float) -> list[_Bundle]:
+def _bundled(lesson: Lesson, restart: float) -> tuple[Lesson, list[_Bundle]]:
+    """The lesson with only the edges that its walks can take, so that a step costs the same on any graph."""
     edges, candidates, size = lesson.edges, lesson.candidates, lesson.edges.shape[0]
     rights = np.bincount(rows_of(candidates), candidates.data > 0, candidates.shape[0])
     usable = np.flatnonzero((rights > 0) & (rights < np.diff(candidates.indptr)))
@@ -179,8 +183,14 @@ def _bundles(lesson: Lesson, restart: float) -> list[_Bundle]:
     walks = restart_walks(transitions(with_values(edges, np.ones(edges.nnz))), restarts, restart, EFFORT)
     anyone = Rules(np.ones(size, bool), sparse.csr_array((size, size)), sparse.csr_array((size, 0)))
     reached = best_allowed(walks, restarts.indices[restarts.indptr[:-1]], anyone, NEIGHBOURHOOD)
-    numbered = with_values(edges, np.arange(edges.nnz))
-    return [
+    visited = np.zeros(size, bool)
+    visited[restarts.indices] = visited[candidates.indices] = visited[reached.indices] = True
+    degree = np.diff(edges.indptr)
+    kept, starts = np.flatnonzero(np.repeat(visited, degree)), np.append(0, (degree * visited).cumsum())
+    entries = (np.arange(len(kept), dtype=np.int32), edges.indices[kept], starts.astype(np.int32))
+    numbered = sparse.csr_array(entries, edges.shape)
+    features = {name: values[kept] for name, values in lesson.features.items()}
+    return Lesson(numbered, features, restarts, candidates), [
         _Bundle(numbered, restarts[part], candidates[part], reached[part])
         for part in chunks(len(usable), LANES)
     ]
