@@ -1,6 +1,6 @@
-"""Short names for array types, and a sort that NumPy lacks."""
+"""Short names for array types, and two helpers that NumPy lacks."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -22,3 +22,12 @@ def order_by(keys: Ints, tie_breakers: Callable[[Ints], Sequence[Any]]) -> Ints:
     rows = order[shared]
     order[shared] = rows[np.lexsort((*tie_breakers(rows), keys[rows]))]
     return order
+
+
+def pooled(parts: Iterable[Mapping[str, NDArray[Any]]]) -> dict[str, NDArray[Any]]:
+    """The arrays of each name, end to end."""
+    found: dict[str, list[NDArray[Any]]] = {}
+    for part in parts:
+        for name, values in part.items():
+            found.setdefault(name, []).append(values)
+    return {name: np.concatenate(values) for name, values in found.items()}

@@ -10,6 +10,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import sparse
 
 from graphdb_app.arrays import Bools, Floats, Ints, order_by
@@ -37,18 +39,22 @@ class Graph:
     """Set on a derived graph: how to derive it, over the same nodes, from what was known at a time."""
     as_of: float | None = None
     """The time that was asked about, if not the present. Dates on nodes that lie after it have not yet come."""
+    summed: bool = False
+    """The events of each relationship were added up, and their dates left behind."""
 
     @classmethod
     def build(cls, nodes: pd.DataFrame, events: pd.DataFrame, **options: bool) -> Graph:
         """A graph from tables in any order; `source` and `target` are row positions in `nodes`."""
         nodes = nodes.reset_index(drop=True).astype({"label": "str", "id": "str"})
         names = nodes["name"].astype("str").fillna(nodes["id"]) if "name" in nodes else nodes["id"]
-        nodes = nodes.assign(name=names).sort_values(["label", "id"])
-        position = np.empty(len(nodes), np.int32)
-        position[nodes.index] = np.arange(len(nodes))
+        nodes, order = nodes.assign(name=names), key_order(nodes)
+        ends = {end: events[end].to_numpy(np.int32) for end in ("source", "target")}
+        if (np.diff(order) < 0).any():
+            position = np.empty(len(nodes), np.int32)
+            position[order] = np.arange(len(nodes))
+            nodes, ends = nodes.iloc[order], {end: position[rows] for end, rows in ends.items()}
         events = events.assign(
-            source=position[events["source"].to_numpy(np.int64)],
-            target=position[events["target"].to_numpy(np.int64)],
+            **ends,
             type=events.get("type", "INTERACTED"),
             weight=events.get("weight", 1.0),
             time=events.get("time", np.nan),
@@ -115,12 +121,12 @@ class Graph:
 
     def matrix(self, values: Floats) -> sparse.csr_array:
         """One value per event, summed by pair. Undirected, a self-loop counts once, as in NetworkX."""
-        rows, columns = self.source, self.target
+        matrix = sparse.csr_array((values, (self.source, self.target)), shape=(self.size, self.size))
         if not self.directed:
-            back = rows != columns
-            rows, columns = np.concatenate([rows, columns[back]]), np.concatenate([columns, rows[back]])
-            values = np.concatenate([values, values[back]])
-        matrix = sparse.csr_array((values, (rows, columns)), shape=(self.size, self.size))
+            back = matrix.T.tocsr()
+            if (loops := back.diagonal()).any():
+                back -= sparse.diags_array(loops, dtype=loops.dtype, format="csr")
+            matrix += back
         matrix.eliminate_zeros()
         return matrix
 
@@ -167,7 +173,10 @@ class Graph:
         return self.nodes[["id", "label", "name"]].iloc[positions].reset_index(drop=True).assign(**columns)
 
     def summary(self) -> str:
-        pairs = len(pd.unique(pair_keys(self.source, self.target, self.directed)[self.weight != 0]))
+        keys = np.sort(pair_keys(self.source, self.target, self.directed)[self.weight != 0])
+        pairs = np.count_nonzero(keys[1:] != keys[:-1]) + bool(len(keys))
+        if self.summed:
+            return f"{self.size:,} nodes and {pairs:,} edges (of all dates)"
         dates = f"from {day(self.span[0])} to {day(self.span[1])}" if self.span else "undated"
         return f"{self.size:,} nodes and {pairs:,} edges ({len(self.events):,} events, {dates})"
 
@@ -177,10 +186,39 @@ class Graph:
         digest = hashlib.sha256(repr((self.directed, self.weighted, self.as_of)).encode())
         for table in (self.nodes, self.events):
             for name in sorted(table.columns):
-                column = table[name].astype("str") if table[name].dtype == object else table[name]
                 digest.update(name.encode())
-                digest.update(pd.util.hash_pandas_object(column, index=False).to_numpy().tobytes())
+                for part in _content(table[name]):
+                    digest.update(part)
         return digest.hexdigest()[:32]
+
+
+def _content(column: pd.Series) -> list[Any]:
+    """Buffers that stand for a column's values, however those are held."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        used = _without_unused(column).cat
+        return [repr(used.categories.tolist()).encode(), np.ascontiguousarray(used.codes)]
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "bif":
+        return [np.ascontiguousarray(column, np.int64 if column.dtype.kind == "i" else None)]
+    if column.dtype == object or column.dtype == "str":
+        text = pa.array(column.astype("str"), pa.large_string())
+        text = text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
+        whole = pa.LargeListArray.from_arrays([0, len(text)], text.fill_null(""))
+        joined = pc.binary_join(whole, pa.scalar("", pa.large_string()))[0]
+        return [np.asarray(pc.binary_length(text).fill_null(-1)), joined.as_buffer()]
+    return [pd.util.hash_pandas_object(column, index=False).to_numpy()]
+
+
+def _without_unused(column: pd.Series) -> pd.Series:
+    """Only the categories that occur, sorted. Unlike `remove_unused_categories`, this sorts no rows."""
+    names, codes = column.cat.categories, pd.unique(column.cat.codes)
+    used = names[codes[codes >= 0]].sort_values()
+    return column if used.equals(names) else column.cat.set_categories(used)
+
+
+def key_order(nodes: pd.DataFrame) -> Ints:
+    """The rows by label and id; equal ones keep their order."""
+    keys = pa.table({name: pa.array(nodes[name]) for name in ("label", "id")}).combine_chunks()
+    return np.asarray(pc.sort_indices(keys, [("label", "ascending"), ("id", "ascending")]), np.int64)
 
 
 def pair_keys(source: Ints, target: Ints, directed: bool) -> Ints:
@@ -192,8 +230,7 @@ def pair_keys(source: Ints, target: Ints, directed: bool) -> Ints:
 
 def in_order(events: pd.DataFrame) -> pd.DataFrame:
     """Events sorted by pair, then by everything else."""
-    types = events["type"].cat.remove_unused_categories()
-    events = events.assign(type=types.cat.reorder_categories(sorted(types.cat.categories)))
+    events = events.assign(type=_without_unused(events["type"]))
     pairs = pair_keys(events["source"].to_numpy(), events["target"].to_numpy(), directed=True)
 
     def everything_else(positions: Ints) -> list[Any]:

@@ -19,14 +19,14 @@ def fold_people(graph: Graph) -> Graph:
     time, so `until` on the result folds again: nothing later than its time can show through.
     """
     people = graph.labelled(PERSON)
+    if people.all():
+        return graph
     direct = graph.events[people[graph.source] & people[graph.target]]
     shared = _shared_events(graph)
     events = direct
     if len(shared):
         events = in_order(pd.concat([direct, shared], ignore_index=True).astype({"type": "category"}))
     folded = replace(graph, events=events.reset_index(drop=True), rebuild=None).with_nodes(people)
-    if people.all():
-        return replace(folded, rebuild=graph.rebuild)
     return replace(folded, rebuild=lambda time: fold_people(graph.until(time)))
 
 

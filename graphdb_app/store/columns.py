@@ -1,4 +1,4 @@
-"""Table columns on their way into Cypher."""
+"""Table columns on their way into Cypher, and back."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from graphdb_app.store.database import Bulk
+from graphdb_app.arrays import Ints
+from graphdb_app.store.bulk import Bulk
 from graphdb_app.store.schema import Cypher, entries
 
 
@@ -30,19 +31,18 @@ def row_hashes(table: pd.DataFrame) -> np.ndarray[Any, np.dtype[np.uint64]]:
 
 def property_map(table: pd.DataFrame) -> Cypher:
     """Map entries that read row `i` of the `$columns` which `property_bulk` sends."""
+    return entries({name: cell(column, at) for at, (name, column) in enumerate(table.items())})
+
+
+def cell(column: pd.Series, at: int = 0) -> Cypher:
     # Dates travel as text: the driver takes far longer to pack its own date type.
-    return entries(
-        {
-            name: f"datetime($columns[{at}][i])" if _is_dates(column) else f"$columns[{at}][i]"
-            for at, (name, column) in enumerate(table.items())
-        }
-    )
+    return Cypher(f"datetime($columns[{at}][i])" if _is_dates(column) else f"$columns[{at}][i]")
 
 
 def property_bulk(statement: str, table: pd.DataFrame, shared: Mapping[str, Any] = {}, **arrays: Any) -> Bulk:
     """Sends the table as `$columns`, beside further arrays of its length and `shared` parameters."""
 
-    def parameters(rows: slice) -> dict[str, Any]:
+    def parameters(rows: Ints) -> dict[str, Any]:
         columns = [_values(column) for _, column in table.iloc[rows].items()]
         return {
             **shared,
@@ -51,6 +51,11 @@ def property_bulk(statement: str, table: pd.DataFrame, shared: Mapping[str, Any]
         }
 
     return Bulk(statement, len(table), parameters, batch=10_000)
+
+
+def numbers(values: list[Any], dtype: type = np.int64) -> np.ndarray[Any, Any]:
+    """A list from the driver as an array, in half of `np.array`'s time."""
+    return np.fromiter(values, dtype, len(values))
 
 
 def _is_dates(column: pd.Series) -> bool:

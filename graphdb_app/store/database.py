@@ -1,7 +1,9 @@
 """A connection to Neo4j: explicit transactions, retries and batches."""
 
+import threading
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -10,33 +12,17 @@ from urllib.parse import urlsplit
 import neo4j
 
 from graphdb_app import progress
+from graphdb_app.arrays import Ints
 from graphdb_app.errors import InputError
-from graphdb_app.parallel import chunks, parallel_map
+from graphdb_app.parallel import thread_count
 from graphdb_app.store.address import Address
+from graphdb_app.store.bulk import Bulk
 from graphdb_app.store.failures import RolledBack, TooLarge, explained
 from graphdb_app.store.schema import Schema
 
 T = TypeVar("T")
 Rows = list[neo4j.Record]
 RETRY_PAUSES = (0.05, 0.2, 0.5, 1, 2, 4)
-
-
-@dataclass(frozen=True)
-class Bulk:
-    """A statement over `length` rows, which can be sent in any number of pieces."""
-
-    statement: str
-    length: int
-    parameters: Callable[[slice], Mapping[str, Any]]
-    batch: int = 20_000
-    independent: bool = False
-    """No two rows touch the same node, so batches can be written side by side without deadlocks."""
-
-    @classmethod
-    def of(cls, statement: str, batch: int = 20_000, **columns: Any) -> "Bulk":
-        """Each column, a NumPy array, becomes a list parameter."""
-        length = len(next(iter(columns.values())))
-        return cls(statement, length, lambda rows: {k: v[rows].tolist() for k, v in columns.items()}, batch)
 
 
 @dataclass
@@ -93,28 +79,41 @@ class Database:
 
     def write_in_batches(self, bulk: Bulk, advance: progress.Advance = lambda rows: None) -> Rows:
         """A transaction per batch. A batch that is too large for the server is halved."""
+        stopped = threading.Event()
 
-        def write(rows: slice) -> Rows:
+        def write(rows: Ints) -> Rows:
             try:
                 returned = self.write(bulk.statement, **bulk.parameters(rows))
             except TooLarge:
-                if (middle := (rows.start + rows.stop) // 2) == rows.start:
+                if not (middle := len(rows) // 2):
                     raise
-                return write(slice(rows.start, middle)) + write(slice(middle, rows.stop))
-            advance(rows.stop - rows.start)
+                return write(rows[:middle]) + write(rows[middle:])
+            advance(len(rows))
             return returned
 
-        each = parallel_map if bulk.independent else map
-        return [row for returned in each(write, chunks(bulk.length, bulk.batch)) for row in returned]
+        def write_lane(batches: list[Ints]) -> Rows:
+            try:
+                return [row for rows in batches if not stopped.is_set() for row in write(rows)]
+            except BaseException:
+                stopped.set()
+                raise
+
+        with ThreadPoolExecutor(thread_count.get()) as pool:
+            try:
+                return [
+                    row for lanes in bulk.rounds() for rows in pool.map(write_lane, lanes) for row in rows
+                ]
+            finally:
+                stopped.set()  # after Ctrl-C, each writer only finishes its batch
 
     def write_at_once(self, bulks: Sequence[Bulk], advance: progress.Advance) -> None:
         """All or nothing."""
 
         def work(transaction: neo4j.Transaction) -> None:
             for bulk in bulks:
-                for rows in chunks(bulk.length, bulk.batch):
+                for rows in bulk.batches():
                     transaction.run(bulk.statement, dict(bulk.parameters(rows))).consume()
-                    advance(rows.stop - rows.start)
+                    advance(len(rows))
 
         self._commit(work)
 

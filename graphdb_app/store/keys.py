@@ -4,25 +4,34 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from neo4j import Record
 
 from graphdb_app.arrays import Ints
+from graphdb_app.store.columns import numbers
 from graphdb_app.store.database import Database
 from graphdb_app.store.statements import statement
 
 
-def held_nodes(database: Database, label: str) -> pd.DataFrame:
-    """`id`, internal id (`node`) and content `hash` (0 unless we loaded it) of each node of the label.
+def node_keys(database: Database, label: str) -> pd.DataFrame:
+    """`id` and internal id (`node`) of each node of the label; `attrs` counts the `keyless` ones.
 
-    The internal ids are good for as long as the write lock is held.
+    The internal ids are good for as long as the write lock is held, or another transaction stays open.
     """
+    [row] = database.read(statement("node_keys", **database.schema.node(label)))
+    keys = _keys(row)
+    keys.attrs["keyless"] = row["keyless"]
+    return keys
+
+
+def held_nodes(database: Database, label: str) -> pd.DataFrame:
+    """The same with each node's content `hash`, which is 0 unless we loaded it."""
     [row] = database.read(statement("node_hashes", **database.schema.node(label)))
-    return pd.DataFrame(
-        {
-            "id": pd.array(row["keys"], "str"),
-            "node": np.array(row["nodes"], np.int64),
-            "hash": np.array(row["hashes"], np.int64),
-        }
-    )
+    return _keys(row).assign(hash=numbers(row["hashes"]))
+
+
+def _keys(row: Record) -> pd.DataFrame:
+    ids = pd.array(pa.array(row["keys"], pa.large_string()), "str")
+    return pd.DataFrame({"id": ids, "node": numbers(row["nodes"])})
 
 
 def internal_ids(held: pd.DataFrame, ids: pd.Series) -> Ints:

@@ -13,15 +13,16 @@ import pandas as pd
 from graphdb_app import progress
 from graphdb_app.arrays import Ints, order_by
 from graphdb_app.graph.core import pair_keys
+from graphdb_app.store.bulk import Bulk
 from graphdb_app.store.columns import row_hashes
-from graphdb_app.store.database import Bulk, Database
+from graphdb_app.store.database import Database
 from graphdb_app.store.keys import internal_ids
 from graphdb_app.store.schema import entries
 from graphdb_app.store.statements import statement
 from graphdb_app.tables import EDGE_COLUMNS
 
 LISTS = {"time": "times", "weight": "weights", "origin": "sources"}
-EVENTS_PER_BATCH = 20_000
+EVENTS_PER_BATCH = 5_000
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,13 @@ class Relationships:
         names = (name for name in self.events if name not in LISTS)
         return {name: name + "_" * (name in LISTS.values()) for name in names}
 
-    def parameters(self, chosen: Ints, rows: slice) -> dict[str, Any]:
+    @property
+    def is_plain(self) -> bool:
+        """Whether no relationship needs `weights` or a further property, which a quicker statement leaves out."""
+        weights, firsts = self.events["weight"].to_numpy(float), self.starts[:-1]
+        return not self.further and np.array_equal(weights, np.repeat(weights[firsts], np.diff(self.starts)))
+
+    def parameters(self, chosen: Ints, rows: Ints) -> dict[str, Any]:
         chosen = chosen[rows]
         counts = self.starts[chosen + 1] - self.starts[chosen]
         bounds = np.append(0, np.cumsum(counts))
@@ -135,17 +142,20 @@ def _write_type(database: Database, type: str, wanted: Relationships, changes: C
     further = entries({name: f"$columns[{at}][i]" for at, name in enumerate(wanted.further.values())})
     batch = max(EVENTS_PER_BATCH * len(wanted.hashes) // max(len(wanted.events), 1), 1)
 
-    def changed_parameters(rows: slice) -> dict[str, Any]:
+    creation = "create_plain_relationships" if wanted.is_plain else "create_relationships"
+
+    def changed_parameters(rows: Ints) -> dict[str, Any]:
         return {**wanted.parameters(changed, rows), "relationships": changed_ids[rows].tolist()}
 
     bulks = [
         Bulk.of(statement("remove_relationships"), relationships=stale_ids[match < 0]),
         Bulk(statement("update_relationships", properties=further), len(changed), changed_parameters, batch),
         Bulk(
-            statement("create_relationships", type=stored_type, properties=further),
+            statement(creation, type=stored_type, properties=further),
             len(new),
             partial(wanted.parameters, new),
             batch,
+            ends=(wanted.sources[new], wanted.targets[new]),
         ),
     ]
     with progress.step(f"Loading {type} relationships", sum(bulk.length for bulk in bulks)) as advance:

@@ -2,13 +2,15 @@
 
 import logging
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from graphdb_app import progress
+from graphdb_app.store.bulk import Bulk
 from graphdb_app.store.columns import property_bulk, property_map, row_hashes
-from graphdb_app.store.database import Bulk, Database
+from graphdb_app.store.database import Database
 from graphdb_app.store.keys import held_nodes
 from graphdb_app.store.statements import statement
 
@@ -41,9 +43,8 @@ def write(database: Database, label: str, wanted: pd.DataFrame | None, changes: 
     new[row[row >= 0]] = False
     text = statement("create_nodes", **database.schema.node(label), properties=property_map(table))
     with progress.step(f"Loading {label} nodes", int(new.sum())) as advance:
-        batches = database.write_in_batches(
-            property_bulk(text, table[new], {"key": key}, hashes=hashes[new]), advance
-        )
+        bulk = property_bulk(text, table[new], {"key": key}, hashes=hashes[new])
+        batches = database.write_in_batches(replace(bulk, independent=True), advance)
     changes["nodes added"] += int(new.sum())
     nodes = np.array([node for batch in batches for node in batch["nodes"]], np.int64)
     created = pd.DataFrame({"id": wanted["id"][new], "node": nodes, "hash": hashes[new], "wanted": True})

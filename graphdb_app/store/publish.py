@@ -6,27 +6,34 @@ Nothing else is ever overwritten or removed.
 
 import logging
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
 
 from graphdb_app import progress
+from graphdb_app.arrays import Ints
 from graphdb_app.errors import InputError
 from graphdb_app.questions.answer import NodeValues, NodeVectors, Stored, Ties
 from graphdb_app.store import vectors
-from graphdb_app.store.columns import property_bulk, property_map
-from graphdb_app.store.database import Bulk, Database
+from graphdb_app.store.bulk import Bulk
+from graphdb_app.store.columns import cell, numbers, property_bulk, property_map
+from graphdb_app.store.database import Database
 from graphdb_app.store.failures import TooLarge
 from graphdb_app.store.groups import renumbered
-from graphdb_app.store.keys import held_nodes, internal_ids
+from graphdb_app.store.keys import internal_ids, node_keys
 from graphdb_app.store.runs import Run, read_runs, save_run
 from graphdb_app.store.state import read_state, write_state
 from graphdb_app.store.statements import statement
 
 log = logging.getLogger(__name__)
+
+Keys = Callable[[str], pd.DataFrame]
+"""`node_keys` of a label, read once for all that a run stores."""
 
 LARGEST_TRANSACTION = 250_000
 """Rows. Larger results are written in batches, while their `Run` says `writing`."""
@@ -59,24 +66,23 @@ def publish(database: Database, run: Run, stored: Sequence[Stored], beside: Sequ
     run.labels = sorted({*labels, *(label for earlier in replaced for label in earlier.labels)})
 
     bulks: list[Bulk] = []
+    keys = cache(partial(node_keys, database))
     for name, rows in columns.items():
-        nodes, stale = _claim(database, run, name, rows)
-        values = rows[[name]][nodes >= 0]
+        nodes, marked = _claim(database, run, name, rows, keys)
+        nodes, values = nodes[nodes >= 0], rows[name][nodes >= 0]
         if any(isinstance(part, NodeValues) and part.are_groups and name in part.rows for part in stored):
-            values[name] = renumbered(database, nodes[nodes >= 0], values[name])
-        text = statement("set_results", properties=property_map(values))
-        bulk = property_bulk(text, values, {"name": name}, nodes=nodes[nodes >= 0])
-        bulks += [stale, replace(bulk, independent=True)]
+            values = renumbered(database, nodes, values)
+        bulks += [_removal(name, marked[~np.isin(marked, nodes)]), *_value_bulks(name, nodes, values, marked)]
     for part in embeddings:
-        nodes, stale = _claim(database, run, part.name, part.rows)
+        nodes, marked = _claim(database, run, part.name, part.rows, keys)
         nodes, found = nodes[nodes >= 0], part.vectors[nodes >= 0]
         found = vectors.turned(database, part.name, nodes, found) if part.turnable else found
-        bulks += [stale, vectors.bulk(part.name, nodes, found)]
+        bulks += [_removal(part.name, marked[~np.isin(marked, nodes)]), vectors.bulk(part.name, nodes, found)]
     surviving: set[tuple[str, str]] = set()
     for tie in ties:
-        stale, other_runs = _tie_removal(database, tie.type, _asked_about(database, tie))
+        stale, other_runs = _tie_removal(database, tie.type, _asked_about(tie, keys))
         surviving |= {(other, tie.type) for other in other_runs}
-        bulks += [stale, _tie_creation(database, run, tie)]
+        bulks += [stale, _tie_creation(database, run, tie, keys)]
 
     run.state, run.current = "writing", True
     write_state(database, read_state(database))  # records the format
@@ -118,29 +124,38 @@ def _write(database: Database, bulks: Sequence[Bulk]) -> None:
     return None
 
 
-def _claim(database: Database, run: Run, name: str, rows: pd.DataFrame) -> tuple[np.ndarray, Bulk]:
-    """The internal id for each row (-1 where the node is gone), and the removal of all other holders' values."""
+def _claim(database: Database, run: Run, name: str, rows: pd.DataFrame, keys: Keys) -> tuple[Ints, Ints]:
+    """The internal id for each row (-1 where the node is gone), and the nodes that hold this result already."""
     if not name or name.startswith("_"):
         raise InputError(f"{name!r} cannot name a result: names that start with _ are the application's.")
     nodes = np.full(len(rows), -1)
-    holders = [np.empty(0, np.int64)]
+    marked = [np.empty(0, np.int64)]
     for label in run.labels:
-        [row] = database.read(
-            statement("result_holders", **database.schema.node(label), name=name), name=name
-        )
-        held = pd.DataFrame({"id": pd.array(row["keys"], "str"), "node": np.array(row["nodes"], np.int64)})
-        here = (rows["label"] == label).to_numpy()
-        nodes[here] = internal_ids(held, rows["id"][here])
-        if len(theirs := held["id"][held["node"].isin(row["theirs"]) & held["node"].isin(nodes)]):
+        text = statement("result_holders", label=database.schema.label(label), name=name)
+        with ThreadPoolExecutor(1) as meanwhile:
+            holders = meanwhile.submit(database.read, text, name=name)
+            held, here = keys(label), (rows["label"] == label).to_numpy()
+            nodes[here] = internal_ids(held, rows["id"][here])
+        [row] = holders.result()
+        if len(theirs := np.intersect1d(row["theirs"], nodes) if row["theirs"] else ()):
             raise InputError(
-                f"{label} {theirs.iloc[0]!r} has a property {name!r} that is no result of graphdb-app "
-                f"({len(theirs):,} nodes do), so nothing was stored. Choose another name with --property, or "
-                "with `property` in graphdb.toml."
+                f"{label} {held['id'][held['node'].isin(theirs)].iloc[0]!r} has a property {name!r} that is no "
+                f"result of graphdb-app ({len(theirs):,} nodes do), so nothing was stored. Choose another name "
+                "with --property, or with `property` in graphdb.toml."
             )
-        holders.append(np.array(row["ours"], np.int64))
+        marked.append(numbers(row["ours"]))
     _report_gone(rows["id"][nodes < 0])
     run.written[name] = int((nodes >= 0).sum())
-    return nodes, _removal(name, np.setdiff1d(np.concatenate(holders), nodes))
+    return nodes, np.concatenate(marked)
+
+
+def _value_bulks(name: str, nodes: Ints, values: pd.Series, marked: Ints) -> Iterator[Bulk]:
+    order = np.argsort(nodes)  # as the server keeps them
+    again = np.isin(nodes[order], marked)
+    for kind, rows in (("update_results", order[again]), ("set_results", order[~again])):
+        text = statement(kind, name=name, value=cell(values))
+        bulk = property_bulk(text, values.iloc[rows].to_frame(), {"name": name}, nodes=nodes[rows])
+        yield replace(bulk, independent=True)
 
 
 def _removal(name: str, nodes: np.ndarray) -> Bulk:
@@ -148,24 +163,24 @@ def _removal(name: str, nodes: np.ndarray) -> Bulk:
     return Bulk(text, len(nodes), lambda rows: {"nodes": nodes[rows].tolist(), "name": name})
 
 
-def _asked_about(database: Database, ties: Ties) -> list[int] | None:
+def _asked_about(ties: Ties, keys: Keys) -> list[int] | None:
     if ties.only_from is None:
         return None
     ids = pd.Series(ties.only_from, dtype="str")
-    return list(map(int, internal_ids(held_nodes(database, ties.source_label), ids)))
+    return list(map(int, internal_ids(keys(ties.source_label), ids)))
 
 
-def _tie_creation(database: Database, run: Run, ties: Ties) -> Bulk:
-    held = {label: held_nodes(database, label) for label in {ties.source_label, ties.target_label}}
-    sources = internal_ids(held[ties.source_label], ties.rows["source"])
-    targets = internal_ids(held[ties.target_label], ties.rows["target"])
+def _tie_creation(database: Database, run: Run, ties: Ties, keys: Keys) -> Bulk:
+    sources = internal_ids(keys(ties.source_label), ties.rows["source"])
+    targets = internal_ids(keys(ties.target_label), ties.rows["target"])
     _report_gone(pd.concat([ties.rows["source"][sources < 0], ties.rows["target"][targets < 0]]))
     both = (sources >= 0) & (targets >= 0)
     values = ties.rows.drop(columns=["source", "target"])[both]
     run.written[ties.type] = run.written.get(ties.type, 0) + len(values)
     text = statement("create_ties", type=database.schema.type(ties.type), properties=property_map(values))
     ends = {"from": sources[both], "to": targets[both]}
-    return property_bulk(text, values, {"run": run.id}, **ends)
+    bulk = property_bulk(text, values, {"run": run.id}, **ends)
+    return replace(bulk, batch=5_000, ends=(ends["from"], ends["to"]))
 
 
 def _tie_removal(database: Database, type: str, sources: list[int] | None = None) -> tuple[Bulk, list[str]]:

@@ -8,7 +8,8 @@ import pandas as pd
 from graphdb_app import progress
 from graphdb_app.arrays import Floats, Ints
 from graphdb_app.errors import InputError
-from graphdb_app.store.database import Bulk, Database
+from graphdb_app.store.bulk import Bulk
+from graphdb_app.store.database import Database
 from graphdb_app.store.schema import Cypher
 from graphdb_app.store.statements import statement
 
@@ -40,7 +41,7 @@ def bulk(name: str, nodes: Ints, vectors: Floats) -> Bulk:
     if dimension > LARGEST_DIMENSION:
         raise InputError(f"Neo4j indexes vectors of at most {LARGEST_DIMENSION:,} dimensions; lower --dim.")
 
-    def parameters(rows: slice) -> dict[str, object]:
+    def parameters(rows: Ints) -> dict[str, object]:
         return {"name": name, "nodes": nodes[rows].tolist(), "vectors": vectors[rows].tolist()}
 
     return Bulk(

@@ -5,7 +5,7 @@ import inspect
 import logging
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from importlib.metadata import version
@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 from pydantic import PositiveInt
 
-from graphdb_app import models, parallel
+from graphdb_app import cluster, models, parallel
 from graphdb_app.config import validated
 from graphdb_app.errors import InputError
 from graphdb_app.graph.core import PERSON, Graph
@@ -26,7 +26,7 @@ from graphdb_app.questions.answer import Answer
 from graphdb_app.store.publish import is_whole, publish
 from graphdb_app.store.pull import pull
 from graphdb_app.store.runs import Run, as_stored, read_runs
-from graphdb_app.workspace.base import Base
+from graphdb_app.workspace.base import STATE_FOLDER, Base
 from graphdb_app.workspace.model_files import kept_model
 
 if TYPE_CHECKING:
@@ -41,6 +41,8 @@ class Common(Selection):
 
     write: bool = False
     threads: PositiveInt | None = None
+    cluster: str | None = None
+    """The address of a Dask scheduler."""
 
 
 @dataclass
@@ -77,12 +79,14 @@ class Asking(Base):
         *,
         results: Collection[str] = (),
         columns: Sequence[str] = (),
+        only_ties: bool = False,
         **options: Any,
     ) -> pd.DataFrame:
         """Call `question` ("rank" for questions.rank:rank, or any `module:function`) on the selected graph.
 
         `view` is the graph that it runs on by default; `results` are stored results that it may read, and
-        `columns` relationship properties. The function returns an `Answer`, or just rows.
+        `columns` relationship properties. With `only_ties` it reads no dates, and of the nodes only their names.
+        The function returns an `Answer`, or just rows.
         """
         module, _, name = (question if ":" in question else f"questions.{question}:{question}").partition(":")
         function: Question = resolve_name(f"graphdb_app.{module}:{name}")
@@ -101,24 +105,24 @@ class Asking(Base):
 
         def ask() -> pd.DataFrame:
             began = time.perf_counter()
-            graph = self._select(chosen, view, results, columns)
+            graph = self._select(chosen, view, results, columns, only_ties)
             run = Run(name, graph=graph.summary(), timings={"pull": time.perf_counter() - began})
             if not chosen.write:
                 return self._compute(run, partial(function, graph, **options)).rows
-            selection = chosen.model_dump(exclude={"write", "threads"}, exclude_defaults=True)
+            selection = chosen.model_dump(include=set(Selection.model_fields), exclude_defaults=True)
             run.settings = as_stored({**options, **selection})
             run.input_hash = _input_hash(graph)
             return self._compute_and_store(run, partial(function, graph, **options))
 
         if not self._batch:
             self._mention_duplicates()
-        with parallel.threads(chosen.threads):
+        with parallel.threads(chosen.threads), cluster.connected(chosen.cluster):
             return self._writing(name, ask) if chosen.write else ask()
 
     def _compute(self, run: Run, question: Question) -> Answer:
         log.info(f"{run.analysis}: {run.graph}.")
         began = time.perf_counter()
-        token = models.keeper.set(lambda *model: kept_model(self._state / "models", *model))
+        token = models.keeper.set(self._kept_model)
         try:
             found = question()
         finally:
@@ -127,6 +131,11 @@ class Asking(Base):
         run.timings["compute"] = time.perf_counter() - began
         run.details = answer.rows.attrs = answer.details
         return answer
+
+    def _kept_model(self, name: str, key: str, train: Callable[[], models.Model]) -> models.Model:
+        with suppress(OSError):  # a workspace that cannot be written to keeps no models
+            _ = self._state
+        return kept_model(self.folder / STATE_FOLDER / "models", name, key, train)
 
     def _compute_and_store(self, run: Run, question: Question) -> pd.DataFrame:
         batch_runs = self._batch.runs if self._batch else []
@@ -141,7 +150,12 @@ class Asking(Base):
         return answer.rows
 
     def _select(
-        self, selection: Selection, view: View, results: Collection[str] = (), columns: Sequence[str] = ()
+        self,
+        selection: Selection,
+        view: View,
+        results: Collection[str] = (),
+        columns: Sequence[str] = (),
+        only_ties: bool = False,
     ) -> Graph:
         columns = (*columns, "origin") if selection.sources else tuple(columns)
         read = partial(self._pull, results=results, columns=columns)
@@ -152,6 +166,9 @@ class Asking(Base):
                 batch.whole = read(columns=sorted(batch.columns))
             events = batch.whole.events.drop(columns=batch.columns.difference(columns))
             return selection.apply(replace(batch.whole, events=events), view)
+        if only_ties and not selection.around:
+            timeless = selection.since is None and selection.until is None
+            read = partial(read, properties=("name", "title"), timeless=timeless)
         if (selection.graph or view) == "people" and not (selection.labels or selection.around):
             about_people = read(labels=(PERSON, "Team", *SHARED_TYPES), described=(PERSON, "Team"))
             if about_people.labelled(PERSON).any():

@@ -102,8 +102,9 @@ class Base:
                 raise
         return self._connection
 
-    def _mention_duplicates(self) -> None:
-        if count := read_index(self.folder).duplicates:
+    def _mention_duplicates(self, count: int | None = None) -> None:
+        """By default, those of the last load."""
+        if count := read_index(self.folder).duplicates if count is None else count:
             log.warning(f"{count:,} people are probably in the graph twice: `graphdb-app people duplicates`.")
 
     def _drop_derived_files(self) -> None:

@@ -171,8 +171,7 @@ class Loading(Base):
         for outcome in catalog.outcomes:
             for note in outcome.notes if outcome.state != "skipped" else ():
                 log.warning(note)
-        if count := catalog.probable_duplicates:
-            log.warning(f"{count:,} people are probably in the graph twice: `graphdb-app people duplicates`.")
+        self._mention_duplicates(catalog.probable_duplicates)
         return summary(catalog)
 
 

@@ -28,6 +28,7 @@ class Ranking(Asking):
             "people",
             common,
             results=list(where or ()),
+            only_ties=not (start or where),
             method=method,
             start=start,
             where=where,

@@ -2,8 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-from functools import partial
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +19,6 @@ from graphdb_app.sync import snapshots
 from graphdb_app.workspace.asking import Asking
 from graphdb_app.workspace.base import STATE_FOLDER
 from graphdb_app.workspace.loading import Loading, PathLike
-from graphdb_app.workspace.model_files import kept_model
 
 log = logging.getLogger(__name__)
 
@@ -54,7 +52,7 @@ class Reporting(Loading, Asking):
             graph = self._select(chosen, "all", columns=LINK_COLUMNS)
             study = Study(graph, self.config.adverse, synced, selected, groups_only)
             # Pseudonyms are new each time, so a model of them would only push a useful one out.
-            token = models.keeper.set(models.keeper.get() if pseudonymise else self._keeper())
+            token = models.keeper.set(models.keeper.get() if pseudonymise else self._kept_model)
             try:
                 with progress.step("Making the report"), _without_notes():
                     text = page(study.pseudonymised() if pseudonymise else study)
@@ -97,11 +95,6 @@ class Reporting(Loading, Asking):
             write_atomically(file, content)
         log.info(f"Wrote {graph.summary()} to {' and '.join(map(str, files))}.")
         return files
-
-    def _keeper(self) -> models.Keeper:
-        with suppress(OSError):  # a workspace that cannot be written to keeps no models
-            _ = self._state
-        return partial(kept_model, self.folder / STATE_FOLDER / "models")
 
     def _results(self, graph: Graph, without: Graph) -> pd.DataFrame:
         """The stored results of the graph's nodes, but for vectors. `without` has every node's own properties."""

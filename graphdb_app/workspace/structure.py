@@ -22,7 +22,14 @@ class Structure(Asking):
     ) -> pd.DataFrame:
         """The group of each node, numbered by size. Stored groups keep the numbers that they had."""
         return self._ask(
-            "communities", "people", common, method=method, settings=settings, property=property, seed=seed
+            "communities",
+            "people",
+            common,
+            only_ties=True,
+            method=method,
+            settings=settings,
+            property=property,
+            seed=seed,
         )
 
     def spread(

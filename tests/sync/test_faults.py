@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 from graphdb_app import GraphdbError, Workspace
-from graphdb_app.store.database import Bulk
+from graphdb_app.store.bulk import Bulk
 from graphdb_app.store.failures import ConnectionLost, TooLarge
 from graphdb_app.workspace import base
 

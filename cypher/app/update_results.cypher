@@ -1,0 +1,4 @@
+// For nodes that list this result already.
+UNWIND range(0, size($nodes) - 1) AS i
+MATCH (n) WHERE id(n) = $nodes[i]
+SET n.{{name}} = {{value}}
