@@ -86,6 +86,8 @@ class Config(Section):
     """For `status --check`: how old the last sync may be."""
     silent_after: Period | None = None
     """For `status --check`: how old a source's newest event may be."""
+    retrain_after: Period = timedelta(days=30)
+    """How long a sync goes on using a saved network for a graph that has changed."""
     report: str | None = None
     """A file that each sync rewrites."""
     adverse: list[str] = Field(default_factory=list)

@@ -10,6 +10,7 @@ from typing import Any
 import typer
 
 from graphdb_app import algorithms
+from graphdb_app.algorithms.neural.options import ClassifyOptions, EmbedOptions, not_for
 from graphdb_app.cli import app
 from graphdb_app.methods import Family
 
@@ -127,11 +128,25 @@ def methods_page() -> Iterator[str]:
                 options = {
                     key: value for key, value in family.options(name).items() if key not in ("seed", "dim")
                 }
+                if neural := "sampler" in options:  # the many that they share are listed once
+                    options = {
+                        key: value
+                        for key, value in options.items()
+                        if is_particular(key, value, package.name)
+                    }
                 listed = ", ".join(
                     f"`{key}`" if value in (None, ()) else f"`{key}={value}`"
                     for key, value in options.items()
                 )
+                if neural:
+                    listed = ", ".join(filter(None, [listed, "[the shared ones](neural.md#options)"]))
                 yield row(f"`{name}`" + " (default)" * (name == family.default), method.summary, listed)
+
+
+def is_particular(option: str, default: Any, family: str) -> bool:
+    """Whether a neural method's option is its encoder's own, or has a default of its own."""
+    usual = EmbedOptions() if family == "embeddings" else ClassifyOptions()
+    return option in not_for("gcn") or default != getattr(usual, option)
 
 
 def row(*cells: str) -> str:

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 Layer = Annotated[
     str | None, Option(help="OhmNet's vectors for this relationship type, org unit or inner level.")
 ]
+Device = Annotated[str, Option(help="Where a neural method runs: cpu, cuda or cuda:N.")]
+Split = Annotated[bool, Option("--split", help="Train and test as the nodes' property `split` says.")]
 
 
 @command(writing, selection)
@@ -33,12 +35,13 @@ def embed(
     out: Annotated[
         Path | None, Option(dir_okay=False, help="Save the vectors as .csv, .parquet or .kv, and print none.")
     ] = None,
+    device: Device = "cpu",
     seed: Seed = 0,
     **common: Any,
 ) -> "DataFrame | None":
     """A vector for each node; by ProNE unless --method says otherwise."""
     options: dict[str, Any] = {"method": method, "dim": dim, "layer": layer, "property": property, "out": out}
-    rows = workspace.embed(settings=pairs(settings) or None, seed=seed, **options, **common)
+    rows = workspace.embed(settings=pairs(settings) or None, device=device, seed=seed, **options, **common)
     return None if out else rows
 
 
@@ -68,6 +71,7 @@ def contenders(
     vectors: Annotated[
         list[Path] | None, Option(metavar="FILE", help="Also vectors made elsewhere: .csv, .parquet or .emb.")
     ] = None,
+    device: Device = "cpu",
     seed: Seed = 0,
 ) -> None: ...
 
@@ -78,13 +82,14 @@ def evaluate_labels(
     target: Annotated[str, Option(metavar="PROPERTY", help="What to predict; it may be a list.")] = "class",
     labelled: Annotated[float, Option(metavar="SHARE", help="The share of nodes to learn from.")] = 0.5,
     repeats: Annotated[int, Option(min=1, help="How many random splits.")] = 10,
+    split: Split = False,
     settings: Settings = None,
     **common: Any,
 ) -> "DataFrame":
     """Embeddings at predicting a property. Repeat --method to compare several; --set p=0.25,1,4 tries each."""
     grid = pairs(settings)
     return workspace.evaluate_labels(
-        target=target, labelled=labelled, repeats=repeats, settings=grid, **common
+        target=target, labelled=labelled, repeats=repeats, split=split, settings=grid, **common
     )
 
 

@@ -6,6 +6,7 @@ from typer import Argument, BadParameter, Option
 
 from graphdb_app.algorithms import classifiers, staffing
 from graphdb_app.cli.app import command, evaluate
+from graphdb_app.cli.embeddings import Device, Split
 from graphdb_app.cli.options import (
     Among,
     Seed,
@@ -36,6 +37,12 @@ Cuts = Annotated[
 ]
 Target = Annotated[
     str, Option(metavar="PROPERTY", help="Such as role, team, estimate, or duration for tasks.")
+]
+Per = Annotated[
+    str | None,
+    Option(
+        metavar="GROUP", help="Predict it within each project, team or other group; tested on unseen ones."
+    ),
 ]
 Kind = Annotated[
     Literal["category", "number"] | None, Option(help="How to read the values.  [default: by their type]")
@@ -155,6 +162,7 @@ def classify(
     target: Target,
     method: Annotated[str, method_option(classifiers.METHODS)] = classifiers.METHODS.default,
     kind: Kind = None,
+    per: Per = None,
     top: Top = 20,
     among: Among = None,
     adverse: Adverse = None,
@@ -162,6 +170,7 @@ def classify(
     property: Annotated[
         str | None, Option(help="Where --write stores it.  [default: predicted_TARGET]")
     ] = None,
+    device: Device = "cpu",
     seed: Seed = 0,
     **common: Any,
 ) -> "DataFrame":
@@ -170,11 +179,13 @@ def classify(
         target,
         method=method,
         kind=kind,
+        per=per,
         top=top,
         among=names_in(among),
         adverse=adverse or (),
         settings=pairs(settings) or None,
         property=property,
+        device=device,
         seed=seed,
         **common,
     )
@@ -214,8 +225,12 @@ def evaluate_classify(
     target: Target = "class",
     methods: Annotated[list[str] | None, method_option(classifiers.METHODS)] = None,
     kind: Kind = None,
+    per: Per = None,
     labelled: Annotated[float, Option(metavar="SHARE", help="The share of the known values to show.")] = 0.5,
+    split: Split = False,
     adverse: Adverse = None,
+    settings: Settings = None,
+    device: Device = "cpu",
     seed: Seed = 0,
     **common: Any,
 ) -> "DataFrame":
@@ -224,7 +239,11 @@ def evaluate_classify(
         target,
         methods=methods or (),
         kind=kind,
+        per=per,
         labelled=labelled,
+        split=split,
+        settings=pairs(settings) or None,
+        device=device,
         adverse=adverse or (),
         seed=seed,
         **common,

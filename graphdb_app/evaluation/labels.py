@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 import numpy as np
@@ -9,8 +10,9 @@ import pandas as pd
 from pydantic import Field
 from scipy import sparse
 
-from graphdb_app.algorithms.embeddings.validation import f1_scores, labels_of, without_answers
-from graphdb_app.arrays import Floats
+from graphdb_app.algorithms.embeddings.validation import Labels, f1_scores, labels_of, without_answers
+from graphdb_app.arrays import Bools, Floats
+from graphdb_app.errors import Unanswerable
 from graphdb_app.evaluation import metrics
 from graphdb_app.evaluation.contenders import Contenders, Outside
 from graphdb_app.graph.core import Graph
@@ -20,6 +22,41 @@ from graphdb_app.progress import track
 log = logging.getLogger(__name__)
 
 
+@dataclass(frozen=True)
+class Split:
+    """Which nodes the data itself sets aside for what."""
+
+    train: Bools
+    validation: Bools
+    test: Bools
+
+    @classmethod
+    def of(cls, graph: Graph, known: Bools) -> "Split":
+        given = (
+            graph.nodes.get("split", pd.Series("", graph.nodes.index))
+            .astype("str")
+            .str.strip()
+            .str.casefold()
+        )
+        split = cls(
+            *(known & given.str.startswith(part, na=False).to_numpy() for part in ("train", "val", "test"))
+        )
+        if not (split.train.any() and split.test.any()):
+            raise Unanswerable(
+                "--split needs nodes with a known value whose property `split` is train, and others where it is "
+                "test. Load a table with the columns node and split."
+            )
+        return split
+
+    def arranged(self, labels: Labels, seed: int) -> tuple[Labels, float]:
+        """The labels in the order that `f1_scores` shuffles into this split, and the share to train on."""
+        train, test = (np.flatnonzero(part[labels.nodes]) for part in (self.train, self.test))
+        order = np.append(train, test)[
+            np.argsort(np.random.default_rng(seed).permutation(len(train) + len(test)))
+        ]
+        return Labels(labels.nodes[order], labels.truth[order]), len(train) / len(order)
+
+
 def evaluate_labels(
     graph: Graph,
     *,
@@ -27,22 +64,29 @@ def evaluate_labels(
     target: str = "class",
     labelled: Annotated[float, Field(gt=0, lt=1)] = 0.5,
     repeats: Annotated[int, Field(ge=1, le=1000)] = 10,
+    split: bool = False,
     settings: Mapping[str, Any] | None = None,
     vectors: Outside | None = None,
     seed: int = 0,
 ) -> pd.DataFrame:
-    """`method,metric,value,low,high`: Micro- and Macro-F1 over `repeats` splits, the same for every method."""
+    """`method,metric,value,low,high`: Micro- and Macro-F1 over `repeats` splits, the same for every method.
+
+    With `split`, the one split is the data's own.
+    """
     contenders = Contenders.of(without_answers(graph, target), methods, settings, vectors or {}, seed)
     labels = labels_of(graph, target, contenders.shared, seed)
+    if split:
+        given = Split.of(graph, np.isin(np.arange(graph.size), labels.nodes))
+        (labels, labelled), repeats = given.arranged(labels, seed), 1
     nodes, classes = labels.truth.shape
     log.info(
-        f"Predicting {target} ({classes:,} classes, {nodes:,} nodes) from {labelled * 100:g}% labelled; "
+        f"Predicting {target} ({classes:,} classes, {nodes:,} nodes) from {labelled * 100:.3g}% labelled; "
         f"{repeats} splits, seed {seed}."
     )
 
     def marks(found: Floats | sparse.csr_array | None) -> dict[str, Floats]:
-        splits = track(range(seed, seed + repeats), "Classifying")
-        micro, macro = np.transpose([f1_scores(found, labels, labelled, split) for split in splits])
+        turns = track(range(seed, seed + repeats), "Classifying")
+        micro, macro = np.transpose([f1_scores(found, labels, labelled, turn) for turn in turns])
         return {"micro-f1": micro, "macro-f1": macro}
 
     results = {name: marks(found) for name, _, found in contenders}

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import sparse
 
+from graphdb_app.algorithms.classifiers.stacking import as_rows
 from graphdb_app.algorithms.classifiers.witnesses import contacts, peers, traits
 from graphdb_app.arrays import Floats, Ints
 from graphdb_app.questions.rows import entries, ranked
@@ -10,27 +11,24 @@ from graphdb_app.questions.targets import Target
 from graphdb_app.questions.wording import count, sentence
 
 Fact = tuple[Floats, list[str]]
-"""For each missing node, how strongly a fact points to its value (0 or less: not at all), and the words."""
+"""For each prediction, how strongly a fact points to its value (0 or less: not at all), and the words."""
 
 
 FAINT = 0.1
 """A trait is not told that moves a class's share by less, or a number by fewer standard deviations."""
 
 
-def reasons(aim: Target, method: str, said: Floats) -> list[str]:
+def reasons(aim: Target, method: str, nodes: Ints, said: Floats) -> list[str]:
     """The facts that the method reads and that speak for each predicted value, the stronger first."""
     if not len(said):
         return []
-    facts = [_neighbours(aim, said)] if method != "properties" else []
-    facts += [_trait(aim, said)] if method not in ("neighbours", "embedding") else []
+    facts = [_neighbours(aim, nodes, said)] if method != "properties" else []
+    facts += [_trait(aim, nodes, said)] if method not in ("neighbours", "embedding") else []
     force = np.column_stack([each for each, _ in facts])
     order = np.argsort(-force, axis=1, kind="stable")
     known = aim.values[~np.isnan(aim.values)]
-    if aim.classes:
-        unusual = said != np.bincount(known.astype(int)).argmax()
-    else:
-        unusual = np.abs(said - known.mean()) > known.std() / 10
-    placed = unusual & aim.graph.connected[aim.missing] & (method not in ("neighbours", "properties"))
+    unusual = said != _shares(aim).argmax() if aim.classes else np.abs(said - known.mean()) > known.std() / 10
+    placed = unusual & aim.graph.connected[nodes] & (method not in ("neighbours", "properties"))
     usual = "the commonest" if aim.classes else "near the usual"
     return [
         sentence([facts[at][1][row] for at in order[row] if force[row, at] > force[row].max() / 3 > 0])
@@ -43,21 +41,25 @@ def reasons(aim: Target, method: str, said: Floats) -> list[str]:
     ]
 
 
+def _shares(aim: Target) -> Floats:
+    """Of the known nodes, in each class."""
+    return np.asarray(as_rows(aim.known(aim.values)).sum(axis=0) / (~np.isnan(aim.values)).sum())
+
+
 def _totals(aim: Target, groups: sparse.csr_array) -> tuple[sparse.csr_array, Floats]:
     """For each group of nodes, its count of each class or the sum of its values; and how many are known."""
-    known = np.flatnonzero(~np.isnan(aim.values))
-    values = aim.values[known]
-    filled = (
-        (np.ones(len(known)), (known, values.astype(int))) if aim.classes else (values, (known, 0 * known))
+    matrix = (
+        as_rows(aim.known(aim.values))
+        if aim.classes
+        else sparse.csr_array(np.nan_to_num(aim.values)[:, None])
     )
-    matrix = sparse.csr_array(filled, shape=(aim.graph.size, len(aim.classes or [0])))
     return sparse.csr_array(groups @ matrix), groups @ ~np.isnan(aim.values) * 1.0
 
 
 def _force(aim: Target, said: Floats, sums: Floats, sizes: Floats) -> Floats:
     """How far a group's mean lies from everyone's towards what was said, less so for a small group."""
     known = aim.values[~np.isnan(aim.values)]
-    usual = (np.bincount(known.astype(int)) / len(known))[said.astype(int)] if aim.classes else known.mean()
+    usual = _shares(aim)[said.astype(int)] if aim.classes else known.mean()
     return np.asarray((sums - sizes * usual) / (sizes + 3) * (1 if aim.classes else np.sign(said - usual)))
 
 
@@ -74,8 +76,8 @@ def _column(aim: Target, said: Floats) -> Ints:
     return said.astype(np.int64) if aim.classes else np.zeros(len(said), np.int64)
 
 
-def _neighbours(aim: Target, said: Floats) -> Fact:
-    totals, sizes = _totals(aim, contacts(aim.graph)[aim.missing].sign())
+def _neighbours(aim: Target, nodes: Ints, said: Floats) -> Fact:
+    totals, sizes = _totals(aim, contacts(aim.graph)[nodes].sign())
     sums = entries(totals, np.arange(len(said)), _column(aim, said))
     words = [
         _claim(aim, value, total, size, count(size, "known neighbour"))
@@ -84,10 +86,10 @@ def _neighbours(aim: Target, said: Floats) -> Fact:
     return _force(aim, said, sums, sizes), words
 
 
-def _trait(aim: Target, said: Floats) -> Fact:
+def _trait(aim: Target, nodes: Ints, said: Floats) -> Fact:
     found = traits(aim.graph, peers(aim.graph, ~np.isnan(aim.values)))
     totals, sizes = _totals(aim, sparse.csr_array(found.held.T))
-    rows, held = found.held[aim.missing].nonzero()
+    rows, held = found.held[nodes].nonzero()
     sums = totals.toarray()[held, _column(aim, said)[rows]]
     forces = sparse.csr_array(
         (_force(aim, said[rows], sums, sizes[held]), (rows, held)), (len(said), len(sizes))

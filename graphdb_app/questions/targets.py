@@ -7,11 +7,13 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
+from graphdb_app.algorithms.classifiers.stacking import Known
 from graphdb_app.algorithms.classifiers.witnesses import peers
 from graphdb_app.algorithms.embeddings.validation import MOST_CLASSES, without_answers
 from graphdb_app.algorithms.staffing.vectors import PROPERTY
-from graphdb_app.arrays import Bools, Floats
+from graphdb_app.arrays import Bools, Floats, Ints
 from graphdb_app.errors import InputError, Unanswerable, unknown
 from graphdb_app.graph.core import Graph
 from graphdb_app.questions.recency import dates
@@ -39,6 +41,16 @@ class Target:
     """None for a number."""
     unit: float = 0
     """If not 0, the numbers have a long tail, and `values` holds log(1 + number / unit)."""
+    sets: sparse.csr_array | None = None
+    """Node by class, if several are to be predicted for a node. `values` then holds the commonest of each."""
+    original: Ints | None = None
+    """If the nodes are copies that share their value, what each is a copy of."""
+
+    def known(self, values: Floats) -> Known:
+        """The classes as a method takes them, less those of the nodes that are NaN here."""
+        if self.sets is None:
+            return np.nan_to_num(values, nan=-1).astype(np.int64)
+        return sparse.csr_array(sparse.diags_array(~np.isnan(values) * 1.0) @ self.sets)
 
     def numbers(self, values: Floats) -> Floats:
         """Never negative, unless some known value is."""
@@ -50,7 +62,8 @@ class Target:
         return bool(np.nanmin(self.values) < 0)
 
 
-def target_of(graph: Graph, name: str, kind: Kind | None) -> Target:
+def target_of(graph: Graph, name: str, kind: Kind | None, several: bool = False) -> Target:
+    """With `several`, a node may be given more than one class, if any known node has that."""
     name = (
         name
         if name in graph.nodes
@@ -68,14 +81,18 @@ def target_of(graph: Graph, name: str, kind: Kind | None) -> Target:
         raise InputError(f"{name} tells nodes apart, so it cannot be learned from other nodes.")
     is_code = name.casefold() in CODES or name.casefold().replace(" ", "_").endswith(("_id", "_code"))
     is_number = kind == "number" if kind else column.dtype.kind in "iuf" and not is_code
-    values, classes, unit = _numbers(column) if is_number else _classes(column)
+    classes, unit, sets = None, 0.0, None
+    if is_number:
+        values, unit = _numbers(column)
+    else:
+        values, classes, sets = _classes(column, several)
     known = ~np.isnan(values)
-    if len(np.unique(values[known])) < 2:
+    if len(np.unique(values[known])) < 2 and sets is None:
         raise Unanswerable(
             f"There is nothing to learn {name} from: it takes nodes with two different values."
         )
     missing = peers(graph, known) & ~known & asked
-    return Target(name, _without_giveaways(graph, name, known, missing), values, missing, classes, unit)
+    return Target(name, _without_giveaways(graph, name, known, missing), values, missing, classes, unit, sets)
 
 
 def _with_durations(graph: Graph) -> tuple[Graph, Bools]:
@@ -96,19 +113,19 @@ def _with_durations(graph: Graph) -> tuple[Graph, Bools]:
     return replace(graph, nodes=nodes), work.open
 
 
-def _numbers(column: pd.Series) -> tuple[Floats, None, float]:
+def _numbers(column: pd.Series) -> tuple[Floats, float]:
     values = pd.to_numeric(column, errors="coerce").to_numpy(float, na_value=np.nan)
     if len(text := column[column.notna() & np.isnan(values)]):
         raise InputError(f"{column.name} holds {text.iloc[0]!r}, which is not a number.")
     values = np.where(np.abs(values) < 1e100, values, np.nan)
     known = pd.Series(values).dropna()
     if not (known.min() >= 0 and known.skew() > 0.5):
-        return values, None, 0
+        return values, 0
     unit = float(known[known > 0].quantile(0.1))
-    return np.log1p(values / unit), None, unit
+    return np.log1p(values / unit), unit
 
 
-def _classes(column: pd.Series) -> tuple[Floats, list[str], float]:
+def _classes(column: pd.Series, several: bool) -> tuple[Floats, list[str], sparse.csr_array | None]:
     """Spellings that differ only in case are one class. Of a node's several classes, the commonest is used."""
     items = column.explode().dropna().astype("str").str.strip()
     items = items.str.removesuffix(".0") if column.dtype.kind == "f" else items[items != ""]
@@ -121,15 +138,17 @@ def _classes(column: pd.Series) -> tuple[Floats, list[str], float]:
     table = pd.DataFrame(
         {"node": items.index, "code": codes, "text": items.array, "size": np.bincount(codes)[codes]}
     )
-    if several := table["node"][table["node"].duplicated()].nunique():
-        log.info(f"{count(several, 'node')} with several values of {column.name} count under the commonest.")
+    sets = sparse.csr_array((np.ones(len(codes)), (table["node"], codes)), (len(column), len(folded))).sign()
+    if (mixed := int((np.diff(sets.indptr) > 1).sum())) and not several:
+        log.info(f"{count(mixed, 'node')} with several values of {column.name} count under the commonest.")
     chosen = table.sort_values(["size", "code"], ascending=[False, True]).drop_duplicates("node")
     values = np.full(len(column), np.nan)
     values[chosen["node"]] = chosen["code"]
     spellings = (
         table.groupby(["code", "text"]).size().sort_values(ascending=False, kind="stable").reset_index()
     )
-    return values, spellings.drop_duplicates("code").sort_values("code")["text"].tolist(), 0
+    names = spellings.drop_duplicates("code").sort_values("code")["text"].tolist()
+    return values, names, sets if mixed and several else None
 
 
 def _without_giveaways(graph: Graph, name: str, known: Bools, missing: Bools) -> Graph:

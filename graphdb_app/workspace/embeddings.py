@@ -15,7 +15,7 @@ from graphdb_app.questions.answer import best
 from graphdb_app.store import vectors
 from graphdb_app.store.runs import read_runs
 from graphdb_app.workspace import vector_files
-from graphdb_app.workspace.asking import Asking
+from graphdb_app.workspace.inductive import Inductive, on_device
 
 log = logging.getLogger(__name__)
 
@@ -23,7 +23,7 @@ File = str | os.PathLike[str]
 Vectors: TypeAlias = File | Sequence[File] | pd.DataFrame
 
 
-class Embeddings(Asking):
+class Embeddings(Inductive):
     def embed(
         self,
         *,
@@ -33,6 +33,7 @@ class Embeddings(Asking):
         layer: str | None = None,
         property: str | None = None,
         out: File | None = None,
+        device: str = "cpu",
         seed: int = 0,
         **common: Any,
     ) -> pd.DataFrame:
@@ -48,9 +49,14 @@ class Embeddings(Asking):
             property = stored_name(method, (settings or {}).get("layer"))
         if out:
             vector_files.check_destination(Path(out))
-        rows = self._ask(
-            "embed", "all", common, method=method, dim=dim, settings=settings, property=property, seed=seed
-        )
+        how: dict[str, Any] = {
+            "method": method,
+            "dim": dim,
+            "settings": on_device(settings, device),
+            "seed": seed,
+        }
+        with self._saving_networks(common):
+            rows = self._ask("embed", "all", common, property=property, **how)
         if out and len(rows):
             vector_files.save(rows, Path(out))
         return rows
@@ -106,16 +112,20 @@ class Embeddings(Asking):
         target: str = "class",
         labelled: float = 0.5,
         repeats: int = 10,
+        split: bool = False,
         dim: int | str | Sequence[int] | None = None,
         settings: Mapping[str, Any] | None = None,
         vectors: Vectors = (),
+        device: str = "cpu",
         seed: int = 0,
         **common: Any,
     ) -> pd.DataFrame:
         """How well each method's vectors, and any outside `vectors`, predict a property of the nodes."""
         options: dict[str, Any] = {"target": target, "labelled": labelled, "repeats": repeats, "seed": seed}
-        contenders = contender_options(methods, dim, settings, vectors)
-        return self._ask("evaluation.labels:evaluate_labels", "all", common, **contenders, **options)
+        contenders = contender_options(methods, dim, on_device(settings, device), vectors)
+        return self._ask(
+            "evaluation.labels:evaluate_labels", "all", common, split=split, **contenders, **options
+        )
 
     def evaluate_reconstruction(
         self,
@@ -125,11 +135,16 @@ class Embeddings(Asking):
         dim: int | str | Sequence[int] | None = None,
         settings: Mapping[str, Any] | None = None,
         vectors: Vectors = (),
+        device: str = "cpu",
         seed: int = 0,
         **common: Any,
     ) -> pd.DataFrame:
         """How well each method's vectors, and any outside `vectors`, give back the graph's own ties."""
-        options = {"closeness": closeness, "seed": seed, **contender_options(methods, dim, settings, vectors)}
+        options = {
+            "closeness": closeness,
+            "seed": seed,
+            **contender_options(methods, dim, on_device(settings, device), vectors),
+        }
         return self._ask("evaluation.reconstruction:evaluate_reconstruction", "all", common, **options)
 
 

@@ -7,11 +7,12 @@ import pandas as pd
 
 from graphdb_app.algorithms import classifiers, staffing
 from graphdb_app.algorithms.embeddings import stored_name
+from graphdb_app.graph.core import EVENT_COLUMNS
 from graphdb_app.times import Moment
-from graphdb_app.workspace.asking import Asking
+from graphdb_app.workspace.inductive import Inductive, on_device
 
 
-class Staffing(Asking):
+class Staffing(Inductive):
     def team(
         self,
         *,
@@ -73,17 +74,21 @@ class Staffing(Asking):
         *,
         method: str = classifiers.METHODS.default,
         kind: str | None = None,
+        per: str | None = None,
         top: int = 20,
         among: Sequence[str] = (),
         adverse: Sequence[str] = (),
         settings: dict[str, Any] | None = None,
         property: str | None = None,
+        device: str = "cpu",
         seed: int = 0,
         **common: Any,
     ) -> pd.DataFrame:
         """The likeliest value of a property for the nodes that lack it, the surest first."""
-        how = {"method": method, "kind": kind, "settings": settings, "property": property, "seed": seed}
-        return self._ask_signed("classify", common, adverse, target=target, top=top, among=among, **how)
+        what = {"target": target, "kind": kind, "per": per, "columns": _on_relationships(target, per)}
+        how = {"method": method, "settings": on_device(settings, device), "property": property, "seed": seed}
+        with self._saving_networks(common):
+            return self._ask_signed("classify", common, adverse, top=top, among=among, **what, **how)
 
     def evaluate_assign(
         self, *, cuts: Sequence[Moment] = (), days: float | None = None, seed: int = 0, **common: Any
@@ -111,14 +116,20 @@ class Staffing(Asking):
         *,
         methods: Sequence[str] = (),
         kind: str | None = None,
+        per: str | None = None,
         labelled: float = 0.5,
+        split: bool = False,
         adverse: Sequence[str] = (),
+        settings: dict[str, Any] | None = None,
+        device: str = "cpu",
         seed: int = 0,
         **common: Any,
     ) -> pd.DataFrame:
         """How `classify`'s methods do when only a `labelled` share of the known values is shown to them."""
-        how = {"methods": methods, "kind": kind, "labelled": labelled, "seed": seed}
-        return self._ask_signed("questions.classify:evaluate_classify", common, adverse, target=target, **how)
+        what = {"target": target, "kind": kind, "per": per, "columns": _on_relationships(target, per)}
+        how = {"methods": methods, "labelled": labelled, "split": split, "seed": seed}
+        question, given = "questions.classify:evaluate_classify", on_device(settings, device)
+        return self._ask_signed(question, common, adverse, settings=given, **what, **how)
 
     def _ask_signed(
         self, question: str, common: dict[str, Any], adverse: Sequence[str], **options: Any
@@ -134,3 +145,8 @@ class Staffing(Asking):
             unweighted=common.get("unweighted", False),
             **options,
         )
+
+
+def _on_relationships(target: str, per: str | None) -> list[str]:
+    """The relationship properties that may hold a target which differs by group: it, in the usual letter cases."""
+    return sorted({target, target.lower(), target.capitalize()} - {*EVENT_COLUMNS}) if per else []

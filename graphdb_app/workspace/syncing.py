@@ -36,10 +36,14 @@ class Syncing(Reporting, Querying):
 
         A step that fails does not stop the others; the first failure is raised at the end.
         """
-        self._checked_steps()
+        return self._sync_checked(*self._checked_steps(), threads)
+
+    def _sync_checked(
+        self, steps: list[analyses.Step], columns: set[str], threads: int | None
+    ) -> pd.DataFrame:
         if self.is_local and not (self.server.home.exists() or self.config.source):
             raise InputError(NO_GRAPH)
-        return self._writing("sync", partial(self._sync, threads))
+        return self._writing("sync", partial(self._sync, steps, columns, threads))
 
     def keep_in_sync(
         self,
@@ -56,12 +60,15 @@ class Syncing(Reporting, Querying):
         schedule = validated(Schedule, {**given, "timezone": timezone or self.config.schedule.timezone})
         if not (schedule.every or schedule.cron):
             raise InputError("There is no schedule: give --every or --cron, or [schedule] in graphdb.toml.")
-        self._checked_steps()
+        checked: tuple[list[analyses.Step], set[str]] | None = self._checked_steps()
 
         def job() -> None:
+            nonlocal checked
             self.close()
-            self.config = read_config(self.folder)
-            self.sync(threads=threads)
+            if (config := read_config(self.folder)) != self.config:
+                self.config, checked = config, None
+            checked = checked or self._checked_steps()
+            self._sync_checked(*checked, threads)
 
         keep_running(schedule, job)
 
@@ -70,7 +77,7 @@ class Syncing(Reporting, Querying):
 
         Returns the places that may still hold them.
         """
-        self._checked_steps()
+        steps, columns = self._checked_steps()
         graph = self._nodes()
         person = graph.nodes["id"].iloc[find(graph, id, PERSON)]
 
@@ -83,7 +90,7 @@ class Syncing(Reporting, Querying):
             erase(self._database, PERSON, person)
             log.info("The person is erased, and will be left out of later loads.")
             if had_results:
-                self._sync(threads=None)
+                self._sync(steps, columns, threads=None)
             return [source.path for source in catalog.sources.values() if source.path]
 
         places = [(path, "a source file: it is never changed") for path in self._writing("forget", action)]
@@ -111,8 +118,7 @@ class Syncing(Reporting, Querying):
                     raise analyses.mistake(number, error) from None
         return steps, batch.columns
 
-    def _sync(self, threads: int | None) -> pd.DataFrame:
-        steps, columns = self._checked_steps()
+    def _sync(self, steps: list[analyses.Step], columns: set[str], threads: int | None) -> pd.DataFrame:
         for earlier in read_runs(self._database, only_running=True):  # we hold the lock, so it is not running
             earlier.state, earlier.error = "failed", "It was interrupted."
             save_run(self._database, earlier)

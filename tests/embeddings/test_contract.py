@@ -12,12 +12,14 @@ import pytest
 
 from graphdb_app import parallel
 from graphdb_app.algorithms import memory
-from graphdb_app.algorithms.embeddings import METHODS, ROLE_METHODS
+from graphdb_app.algorithms.embeddings import METHODS, NEURAL, ROLE_METHODS
 from graphdb_app.errors import InputError
 from graphdb_app.questions.embed import embed
 from tests.embeddings.graphs import DIM, blocks, from_networkx, graph_of, nearest, run
 
-every_method = pytest.mark.parametrize("method", METHODS.methods)
+SHALLOW = [name for name in METHODS.methods if name not in NEURAL]
+"""The others take the same tests, briefly, in tests/neural/test_contract.py."""
+every_method = pytest.mark.parametrize("method", SHALLOW)
 SHAPES = {
     "one edge": nx.path_graph(2),
     "star": nx.star_graph(5),
@@ -63,7 +65,7 @@ def test_one_dimension_is_enough(method):
     assert_sound(graph, briefly(method, graph, dim=1), dim=1)
 
 
-@pytest.mark.parametrize("method", [name for name in METHODS.methods if name not in ROLE_METHODS])
+@pytest.mark.parametrize("method", [name for name in SHALLOW if name not in ROLE_METHODS])
 def test_the_nearest_node_is_in_the_same_block(method):
     graph = blocks()
     block = graph.nodes["class"].to_numpy()
@@ -105,12 +107,12 @@ def test_another_process_and_hash_seed_change_nothing(tmp_path):
 def everything():
     graph = graph_of([(a, b, "XYZ"[k % 3]) for k, (a, b) in enumerate(SMALL)], "type")
     return [
-        *(briefly(method, graph) for method in METHODS.methods),
+        *(briefly(method, graph) for method in SHALLOW),
         briefly("node2vec", graph, trainer="gensim"),
     ]
 
 
-@pytest.mark.parametrize("method", [name for name in METHODS.methods if name != "graphlets"])
+@pytest.mark.parametrize("method", [name for name in SHALLOW if name != "graphlets"])
 def test_the_seed_matters(method):
     graph = blocks()
     assert not np.allclose(briefly(method, graph, seed=1), briefly(method, graph, seed=2))
@@ -155,7 +157,7 @@ def hub():
     return graph_of([("hub", str(leaf)) for leaf in range(20_000)] + [("1", "2")])
 
 
-@pytest.mark.parametrize("method", [name for name in METHODS.methods if name != "grarep"])
+@pytest.mark.parametrize("method", [name for name in SHALLOW if name != "grarep"])
 def test_a_hub_costs_memory_by_its_edges(method, hub):
     briefly(method, graph_of(SMALL))  # compile first
     tracemalloc.start()
@@ -168,7 +170,7 @@ def test_a_hub_costs_memory_by_its_edges(method, hub):
     assert_sound(hub, vectors)
 
 
-@pytest.mark.parametrize("method", METHODS.methods)
+@pytest.mark.parametrize("method", SHALLOW)
 def test_work_that_would_not_fit_is_refused_with_a_way_out(method, hub, monkeypatch):
     monkeypatch.setattr(memory, "available", lambda: 1e9 if method == "grarep" else 1e6)
     expected = (

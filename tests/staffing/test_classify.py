@@ -6,7 +6,7 @@ import pytest
 from scipy import sparse
 from sklearn.linear_model import Ridge
 
-from graphdb_app.algorithms.classifiers import METHODS, witnesses
+from graphdb_app.algorithms.classifiers import witnesses
 from graphdb_app.errors import InputError, Unanswerable
 from graphdb_app.questions.classify import classify, evaluate_classify
 from tests.staffing.graphs import build, ties, value
@@ -89,7 +89,7 @@ def test_ridge_estimates_are_those_of_a_model_that_never_saw_the_node(monkeypatc
     assert found[:, 0] == pytest.approx(expected)
 
 
-@pytest.mark.parametrize("method", METHODS.methods)
+@pytest.mark.parametrize("method", witnesses.WITNESSES)
 def test_every_method_answers_for_five_people_with_a_loner_and_a_bad_rating(method):
     facts = [*ties("a-b b-c c-d e-e"), ("d", "RATED", "a", 0, -5)]
     rows = classify(

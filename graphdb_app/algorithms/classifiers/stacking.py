@@ -4,6 +4,8 @@ No weight is negative. An estimate that leaves a node out leans slightly away fr
 negative weight would turn this into knowledge that no unknown node offers.
 """
 
+from typing import TypeAlias
+
 import numpy as np
 from scipy import sparse
 
@@ -12,23 +14,24 @@ from graphdb_app.algorithms.staffing import choice
 from graphdb_app.arrays import Floats, Ints
 from graphdb_app.graph.core import Graph
 
+Known: TypeAlias = Ints | sparse.csr_array
 PENALTY = 1.0
 FLOOR = 0.01
 
 
-def auto(graph: Graph, known: Ints, *, seed: int = 0) -> Floats:
+def auto(graph: Graph, known: Known, *, seed: int = 0) -> Floats:
     return _stacked(_case(graph, known, seed), "auto")
 
 
-def properties(graph: Graph, known: Ints, *, seed: int = 0) -> Floats:
+def properties(graph: Graph, known: Known, *, seed: int = 0) -> Floats:
     return _stacked(_case(graph, known, seed), "properties")
 
 
-def embedding(graph: Graph, known: Ints, *, seed: int = 0) -> Floats:
+def embedding(graph: Graph, known: Known, *, seed: int = 0) -> Floats:
     return _stacked(_case(graph, known, seed), "embedding")
 
 
-def neighbours(graph: Graph, known: Ints) -> Floats:
+def neighbours(graph: Graph, known: Known) -> Floats:
     """The majority, surer the more neighbours have voted."""
     case = _case(graph, known, 0)
     voters = contacts(graph)[case.asked].sign() @ case.known
@@ -48,12 +51,17 @@ def regress(graph: Graph, known: Floats, method: str, seed: int = 0) -> Floats:
     return _by_node(case, estimates[:, None])[:, 0]
 
 
-def _case(graph: Graph, known: Ints, seed: int) -> Case:
+def _case(graph: Graph, known: Known, seed: int) -> Case:
+    values = as_rows(known)
+    return Case(graph, np.diff(values.indptr) > 0, values, seed)
+
+
+def as_rows(known: Known) -> sparse.csr_array:
+    """Node by class."""
+    if sparse.issparse(known):
+        return known
     nodes = np.flatnonzero(known >= 0)
-    values = sparse.csr_array(
-        (np.ones(len(nodes)), (nodes, known[nodes])), shape=(graph.size, known.max() + 1)
-    )
-    return Case(graph, known >= 0, values, seed)
+    return sparse.csr_array((np.ones(len(nodes)), (nodes, known[nodes])), shape=(len(known), known.max() + 1))
 
 
 def _stacked(case: Case, method: str) -> Floats:

@@ -13,7 +13,13 @@ from graphdb_app.graph.core import PERSON, Graph
 
 MOST_TRAITS = 1000
 BANDS = 8
+GROUP = "_group"
+"""In a graph of separate groups, such as one for each project, the column that numbers them."""
+CHECKED = "_checked"
+"""If the validation nodes are given, the column that marks them."""
 NOT_TRAITS = (
+    GROUP,
+    CHECKED,
     "id",
     "label",
     "name",

@@ -3,7 +3,20 @@
 Loners get zeros, and every other node a finite vector that is not zero. Self-loops are ignored.
 """
 
+from graphdb_app.algorithms.neural import ENCODERS
 from graphdb_app.methods import Family, Method
+
+NEURAL = {
+    **{
+        name: Method(f"neural:walks.{name}", f"neural, trained on random walks: {row.summary}")
+        for name, row in ENCODERS.items()
+    },
+    "gae": Method("neural:gae", "neural: a graph autoencoder, whose dot products foresee ties"),
+    "vgae": Method("neural:vgae", "neural: a variational graph autoencoder"),
+    "dgi": Method("neural:dgi", "neural: Deep Graph Infomax; for nodes with rich properties"),
+    "sdne": Method("neural:sdne", "neural: an autoencoder of each node's row of ties; reads no properties"),
+}
+"""They read node properties too, and their models place nodes that came later."""
 
 METHODS = Family(
     __name__,
@@ -30,6 +43,7 @@ METHODS = Family(
         "graphlets": Method("graphlets:graphlets", "roles: counts of places in subgraphs of up to 4 nodes"),
         "wl": Method("roles:weisfeiler_lehman", "roles: hashed Weisfeiler-Lehman features"),
         "auto": Method("auto:auto", "whichever of several does best on this graph, within a time budget"),
+        **NEURAL,
     },
 )
 

@@ -29,20 +29,38 @@ class Architecture:
     """The features pass through a linear map first, since the layer cannot read sparse rows."""
     one_hop: bool = True
     """A layer reads direct neighbours only, so it can skip the rows that no later layer reads."""
+    own: tuple[str, ...] = ()
+    """The options of `Design` that only it reads."""
     defaults: Mapping[str, Any] = field(default_factory=dict)
-    """Where its options differ from the usual ones."""
+    """Where its options for `classify` differ from the usual ones."""
 
 
 ENCODERS = {
     "gcn": Architecture("Gcn", "symmetric", "graph convolutions", projects=False),
-    "chebnet": Architecture("Chebyshev", "laplacian", "Chebyshev filters of the Laplacian", one_hop=False),
-    "graphsage": Architecture("Sage", "mean", "a node beside the mean, pool or LSTM of its neighbours"),
+    "chebnet": Architecture(
+        "Chebyshev", "laplacian", "Chebyshev filters of the Laplacian", one_hop=False, own=("order",)
+    ),
+    "graphsage": Architecture(
+        "Sage", "mean", "a node beside the mean, pool or LSTM of its neighbours", own=("aggregator",)
+    ),
     "pinsage": Architecture("PinSage", "importance", "neighbours chosen and weighed by short random walks"),
-    "gat": Architecture("Attention", "mean", "attention over neighbours", projects=False),
+    "gat": Architecture(
+        "Attention",
+        "mean",
+        "attention over neighbours",
+        projects=False,
+        own=("heads",),
+        defaults={"dropout": 0.6},
+    ),
     "gin": Architecture("Gin", "sum", "sums of neighbours, which tell more shapes apart than means"),
     "ggnn": Architecture("Gated", "mean", "messages that pass through a gated recurrent unit", one_hop=False),
     "mpnn": Architecture("Messages", "mean", "messages that know each tie's type, direction, weight and age"),
     "appnp": Architecture(
-        "Appnp", "symmetric", "a perceptron, spread by personalised PageRank", projects=False, one_hop=False
+        "Appnp",
+        "symmetric",
+        "a perceptron, spread by personalised PageRank",
+        projects=False,
+        one_hop=False,
+        own=("steps", "restart"),
     ),
 }

@@ -1,12 +1,16 @@
 """An encoder: layers of one row of `ENCODERS`, with the options that all rows share."""
 
+import numpy as np
+import torch
 from torch import Tensor, nn
 from torch_geometric.nn import JumpingKnowledge, global_mean_pool
 
 from graphdb_app.algorithms.neural import ENCODERS, layers
 from graphdb_app.algorithms.neural.options import Design
 from graphdb_app.algorithms.neural.sparse import Projection, Rows, dropout
-from graphdb_app.algorithms.neural.ties import Ties
+from graphdb_app.algorithms.neural.ties import LONGEST_SEQUENCE, Ties
+
+ENTRIES_AT_ONCE = 200_000
 
 
 class Encoder(nn.Module):
@@ -54,12 +58,14 @@ class Encoder(nn.Module):
         states = []
         for depth, layer in enumerate(self.layers):
             near = ties.within(design.layers - 1 - depth) if self.row.one_hop else ties
-            state = layer(x if self.entry and not depth else dropout(x, design.dropout, self.training), near)
+            read = x if self.entry and not depth else dropout(x, design.dropout, self.training)
+            state = layer(read, near) if self.training or not layer.per_edge else _in_parts(layer, read, near)
             if self.jump or not layer.last:
                 state = layer.activation(state)  # type: ignore[operator]
             if design.residual:
                 state = state + self.skips[depth](x)[: len(state)]
             if design.context:
+                groups = None if groups is None else groups[: len(state)]
                 heard = self.contexts[depth](global_mean_pool(state, groups))
                 state = state + (heard if groups is None else heard.index_select(0, groups))
             x = state
@@ -67,3 +73,14 @@ class Encoder(nn.Module):
                 states.append(state[:asked])
         result: Tensor = self.exit(self.jump(states)) if self.jump and self.exit else state[:asked]
         return result
+
+
+def _in_parts(layer: nn.Module, x: Rows, ties: Ties) -> Tensor:
+    """The same result, without holding a row for every edge at once."""
+    cost = ties.matrix.indptr[1:] + LONGEST_SEQUENCE * np.arange(len(ties))
+    parts = np.split(np.arange(len(ties)), 1 + np.flatnonzero(np.diff(cost // ENTRIES_AT_ONCE)))
+    if len(parts) == 1 or ties.matrix.shape[1] > len(ties):  # a sampled batch is small enough as it is
+        whole: Tensor = layer(x, ties)
+        return whole
+    surroundings = (ties.around(part, 1) for part in parts)
+    return torch.cat([layer(x[nodes], near.within(0)) for nodes, near in surroundings])

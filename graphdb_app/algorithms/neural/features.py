@@ -10,7 +10,7 @@ import pandas as pd
 from scipy import sparse
 
 from graphdb_app.algorithms.centrality.ties import row_numbers
-from graphdb_app.algorithms.classifiers.traits import NOT_TRAITS
+from graphdb_app.algorithms.classifiers.traits import GROUP, NOT_TRAITS
 from graphdb_app.algorithms.embeddings import common
 from graphdb_app.algorithms.embeddings.randomness import mixed, node_keys
 from graphdb_app.algorithms.neural.options import Structure
@@ -46,7 +46,8 @@ class Block:
     def apply(self, graph: Graph) -> sparse.csr_array:
         nodes, codes, names, values = _entries(graph, self.kind, self.property)
         columns = pd.Index(self.columns, dtype="str").get_indexer(names)[codes]
-        nodes, values, columns = (each[columns >= 0] for each in (nodes, values, columns))
+        known = columns >= 0
+        nodes, values, columns = nodes[known], values[known], columns[known]
         values = (values - np.array(self.centres)[columns]) / np.array(self.scales)[columns]
         values = np.arcsinh(values) if self.kind in ("numbers", "degrees") else np.clip(values, -1e3, 1e3)
         values = values / np.sqrt(np.bincount(nodes))[nodes]  # a long list weighs as much as one value
@@ -71,6 +72,10 @@ class Encoding:
         parts = [block.apply(graph) for block in self.blocks]
         parts += [_contacts(graph, self.buckets)] if self.buckets else []
         return sparse.hstack(parts or [sparse.csr_array(np.ones((graph.size, 1)))], "csr", np.float32)
+
+    def applies_to(self, graph: Graph) -> bool:
+        """Whether the graph still has every property that is read."""
+        return all(block.property in graph.nodes for block in self.blocks if block.property)
 
     def to_json(self) -> str:
         return json.dumps(asdict(self))
@@ -97,7 +102,9 @@ def fit(
     usual = {*graph.nodes} - {*ONLY_BY_NAME, *(["status"] if then else [])} | {*TEXTS} & {*graph.nodes}
     names = sorted({*(properties or usual), "label"} - {*without})
     fitted = [_fitted(graph, kind, name, seen) for name in names for kind in _kinds(graph.nodes[name])]
-    if structure == "auto":
+    if structure == "auto" and GROUP in graph.nodes:  # whom one knows in one group says nothing in the next
+        structure = "degrees"
+    elif structure == "auto":
         counts = pd.Series(sum((counts for _, counts in fitted), np.zeros(graph.size)))
         structure = "ties" if counts[seen].groupby(graph.nodes["label"]).mean().min() < RICH else "none"
     if structure != "none":
@@ -126,7 +133,8 @@ def _kinds(column: pd.Series) -> Iterator[Kind]:
 def _fitted(graph: Graph, kind: Kind, name: str, seen: Bools) -> tuple[Block, Ints]:
     """The block, and how many entries each node has in it. A column takes two nodes, so none names a person."""
     nodes, codes, names, values = _entries(graph, kind, name)
-    nodes, codes, values = (each[seen[nodes]] for each in (nodes, codes, values))
+    taken = seen[nodes]
+    nodes, codes, values = nodes[taken], codes[taken], values[taken]
     counts = np.bincount(codes, minlength=len(names))
 
     def means(of: Floats) -> Floats:
@@ -144,6 +152,8 @@ def _fitted(graph: Graph, kind: Kind, name: str, seen: Bools) -> tuple[Block, In
 
 def _entries(graph: Graph, kind: Kind, name: str) -> tuple[Ints, Ints, pd.Index, Floats]:
     """For each entry its node and its column; the columns' names; and the entries' values."""
+    nodes: Ints
+    codes: Ints
     if kind == "degrees":
         profile = _degree_profile(graph)
         nodes, codes = np.indices(profile.shape).reshape(2, -1)
@@ -203,9 +213,12 @@ def _degree_profile(graph: Graph) -> pd.DataFrame:
 def _contacts(graph: Graph, buckets: int) -> sparse.csr_array:
     """A row of length about 1 for the node and its neighbours. A newcomer is thus known by whom they know."""
     near = common.transitions(weights(graph) + sparse.diags_array(graph.connected * 1.0)).sqrt()
-    bucket = (mixed(node_keys(graph, 0)) % np.uint64(buckets)).astype(np.int32)
-    entries = near.data.astype(np.float32), bucket[near.indices], near.indptr
+    entries = near.data.astype(np.float32), bucket_of(graph, buckets)[near.indices], near.indptr
     return sparse.csr_array(entries, shape=(graph.size, buckets))
+
+
+def bucket_of(graph: Graph, buckets: int) -> Ints:
+    return (mixed(node_keys(graph, 0)) % np.uint64(buckets)).astype(np.int32)
 
 
 def of_edges(graph: Graph, ties: sparse.csr_array, types: Sequence[str]) -> Floats:

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
+from graphdb_app.algorithms.embeddings.common import LIST
 from graphdb_app.algorithms.neural import ENCODERS
 
 
@@ -57,3 +58,37 @@ class Schedule:
     """Stop after this many epochs without a better score."""
     rate: Rate = 0.01
     decay: Annotated[float, Field(ge=0, le=1)] = 5e-4
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options(Schedule, Design):
+    """Everything about a network that gives a result for each node."""
+
+    properties: Annotated[tuple[str, ...], LIST] = ()
+    structure: Structure = "auto"
+    sampler: Literal["auto", "none", "neighbours", "layers", "clusters"] = "auto"
+    batch: Annotated[int, Field(ge=2, le=1_000_000)] = 512
+    fanout: Annotated[int, Field(ge=1, le=1000)] = 10
+    device: Device = "cpu"
+    seed: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClassifyOptions(Options):
+    pretrain: Literal["none", "mask", "context"] = "none"
+    pretrain_epochs: Epochs = 100
+
+
+@dataclass(frozen=True, kw_only=True)
+class EmbedOptions(Options):
+    objective: Literal["walks", "gae", "vgae", "dgi", "sdne"] = "walks"
+    dim: Width = 128
+    hidden: Width = 128
+    dropout: Share = 0.2
+    rate: Rate = 0.005
+    decay: Annotated[float, Field(ge=0, le=1)] = 0.0
+
+
+def not_for(encoder: str) -> set[str]:
+    """The options that mean nothing once this encoder is chosen."""
+    return {"encoder", *(name for row in ENCODERS.values() for name in row.own)} - {*ENCODERS[encoder].own}

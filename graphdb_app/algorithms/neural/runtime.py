@@ -1,5 +1,8 @@
 """Whether the extra is installed, and where and how a network runs."""
 
+import atexit
+import gc
+import os
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -23,6 +26,10 @@ def require() -> None:
             f"The neural methods need the optional extra `neural` ({', '.join(missing)} not found). Install it "
             "with `pip install 'graphdb-app[neural]'`, or in a checkout with `uv sync --extra neural`."
         )
+    # Threads that spin while they wait make training tens of times slower as soon as another program wants a core.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    # The CLI skips the last garbage collection, and Triton, which torch loads, would then list its objects as leaks.
+    atexit.unregister(gc.freeze)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", r"`torch\.jit\.script` is deprecated")  # PyG's, as it loads
         import_module("torch_geometric")

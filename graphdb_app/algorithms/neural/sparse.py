@@ -9,6 +9,8 @@ from scipy import sparse
 from torch import Tensor, nn
 from torch.nn import functional
 
+from graphdb_app.arrays import Ints
+
 
 class Sparse:
     """A SciPy matrix on a device. It keeps its transpose, which torch would sort out anew for every gradient."""
@@ -25,8 +27,12 @@ class Sparse:
         return self.shape[0]
 
     def __matmul__(self, dense: Tensor) -> Tensor:
-        product: Tensor = _Product.apply(self, dense)  # type: ignore[no-untyped-call]
+        product: Tensor = _Product.apply(self, dense)
         return product
+
+    def __getitem__(self, rows: Ints) -> "Sparse":
+        """Of the matrix as it was given, without dropout."""
+        return Sparse(self._matrix[rows], self.values.device)
 
     def with_values(self, values: Tensor) -> "Sparse":
         other = copy(self)

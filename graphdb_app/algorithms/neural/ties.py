@@ -1,10 +1,11 @@
 """Whom each node hears, and how loudly: the graph as an encoder reads it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 import torch
 from scipy import sparse
 from torch import Tensor
@@ -131,6 +132,25 @@ class Ties:
         rows = np.repeat(np.arange(len(nodes)), counts)
         return rows, np.arange(len(rows)) + (first - np.cumsum(counts) + counts)[rows]
 
+    def around(self, nodes: Ints, hops: int, choose: "Choose | None" = None) -> tuple[Ints, "Ties"]:
+        """These distinct nodes and then those that they hear, hop by hop, through all entries or the chosen."""
+        position = np.full(self.matrix.shape[1], -1, np.int32)
+        position[nodes] = np.arange(len(nodes))
+        sizes, none = [0, len(nodes)], np.empty(0, np.int64)
+        found: list[Chosen] = [(none, none, np.empty(0))]
+        for _ in range(hops):
+            frontier = nodes[sizes[-2] :]
+            rows, entries, boost = (choose or every_entry)(self, frontier)
+            found.append((rows + sizes[-2], entries, boost))
+            heard = self.matrix.indices[entries]
+            new = pd.unique(heard[position[heard] < 0])
+            position[new] = len(nodes) + np.arange(len(new))
+            nodes = np.append(nodes, new)
+            sizes.append(len(nodes))
+        rows, entries, boost = (np.concatenate(parts) for parts in zip(*found, strict=True))
+        part = self.part(nodes, rows, position[self.matrix.indices[entries]], entries, boost)
+        return nodes, replace(part, hops=tuple(sizes[1:]))
+
     def among(self, nodes: Ints) -> "Ties":
         """The ties among these distinct nodes, in their order."""
         position = np.full(self.matrix.shape[1], -1, np.int32)
@@ -161,6 +181,16 @@ class Ties:
             None if self.own is None else self.own[:rows],
             None if self.traits is None else self.traits[: starts[-1]],
         )
+
+
+Chosen = tuple[Ints, Ints, Floats]
+"""For some entries: their node's position among those given, their own in the matrix, and how many each stands for."""
+Choose = Callable[[Ties, Ints], Chosen]
+
+
+def every_entry(ties: Ties, nodes: Ints) -> Chosen:
+    rows, entries = ties.entries_of(nodes)
+    return rows, entries, np.ones(len(rows))
 
 
 def strongest(matrix: sparse.csr_array, count: int, keys: Ints) -> sparse.csr_array:

@@ -1,0 +1,40 @@
+"""The neural embeddings as methods. Their options can be read without torch."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from types import SimpleNamespace
+from typing import Any
+
+from graphdb_app import models
+from graphdb_app.algorithms.embeddings import common
+from graphdb_app.algorithms.neural import ENCODERS, runtime
+from graphdb_app.algorithms.neural.options import Design, EmbedOptions, not_for
+from graphdb_app.arrays import Floats
+from graphdb_app.graph.core import Graph
+from graphdb_app.methods import with_options
+
+
+def _embed(graph: Graph, options: EmbedOptions) -> Floats:
+    runtime.require()
+    from graphdb_app.algorithms.neural import saving, unsupervised
+
+    common.ties(graph)  # refuses a graph with no edges, or with unusable weights
+    model = models.saved(
+        models.Wanted(
+            "embed", repr(replace(options, device="cpu")), lambda: graph.digest, int(graph.connected.sum())
+        ),
+        lambda model: saving.encoding_of(model).applies_to(graph),
+        lambda: unsupervised.fit(graph, options),
+    )
+    return unsupervised.vectors(model, graph, options)
+
+
+def _method(*without: str, **defaults: Any) -> Callable[..., Floats]:
+    return with_options(_embed, EmbedOptions, {"objective", *without}, **defaults)
+
+
+walks = SimpleNamespace(**{name: _method(*not_for(name), encoder=name) for name in ENCODERS})
+gae = _method(objective="gae")
+vgae = _method(objective="vgae")
+dgi = _method(objective="dgi", layers=1, dropout=0.5, rate=0.003)
+sdne = _method(*{*vars(Design()), "properties", "structure", "fanout"} - {"hidden"}, objective="sdne")
