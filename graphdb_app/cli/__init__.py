@@ -11,7 +11,8 @@ from graphdb_app.cli.terminal import log
 from graphdb_app.errors import GraphdbError
 
 COMMAND_MODULES = (
-    "demo loading syncing ranking embeddings links organisation staffing structure reporting querying server"
+    "demo loading syncing ranking embeddings links organisation staffing structure subgraphs reporting querying "
+    "server"
 )
 for _module in COMMAND_MODULES.split():
     import_module(f"{__name__}.{_module}")

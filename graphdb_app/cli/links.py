@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from graphdb_app.algorithms.links import METHODS
 from graphdb_app.cli.app import command, evaluate
-from graphdb_app.cli.embeddings import Layer
+from graphdb_app.cli.embeddings import Device, Layer
 from graphdb_app.cli.options import Among, Seed, Settings, names_in, pairs, selection, writing
 
 if TYPE_CHECKING:
@@ -22,7 +22,19 @@ METHOD = Option(
 )
 
 
-@command(writing, selection)
+def by_type(
+    adverse: Annotated[
+        list[str] | None, Option(metavar="TYPE", help="A relationship type that means friction; repeatable.")
+    ] = None,
+    signed: Annotated[
+        bool,
+        Option("--signed", help="For decagon: a negative weight is an adverse tie of the type NEGATIVE."),
+    ] = False,
+    device: Device = "cpu",
+) -> None: ...
+
+
+@command(by_type, writing, selection)
 def links(
     workspace: "Workspace",
     person: Annotated[
@@ -35,6 +47,9 @@ def links(
     ] = None,
     among: Among = None,
     layer: Layer = None,
+    relation: Annotated[
+        str | None, Option(metavar="TYPE", help="Predict ties of this type, adverse or not, by decagon.")
+    ] = None,
     settings: Settings = None,
     seed: Seed = 0,
     **common: Any,
@@ -48,12 +63,13 @@ def links(
         across=across,
         among=names_in(among),
         layer=layer,
+        relation=relation,
         seed=seed,
         **common,
     )
 
 
-@command(selection, into=evaluate, name="links")
+@command(by_type, selection, into=evaluate, name="links")
 def evaluate_links(
     workspace: "Workspace",
     methods: Annotated[list[str] | None, METHOD] = None,
@@ -69,6 +85,10 @@ def evaluate_links(
         list[Path] | None,
         Option(metavar="FILE", help="Also vectors made elsewhere, without the tested ties."),
     ] = None,
+    relations: Annotated[
+        list[str] | None,
+        Option("--relation", metavar="TYPE", help="Only test decagon on this type; repeatable."),
+    ] = None,
     settings: Settings = None,
     seed: Seed = 0,
     **common: Any,
@@ -80,6 +100,7 @@ def evaluate_links(
         hide=hide,
         repeats=repeats,
         vectors=vectors or (),
+        relations=relations or (),
         settings=pairs(settings) or None,
         seed=seed,
         **common,

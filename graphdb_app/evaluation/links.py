@@ -109,11 +109,15 @@ def _outside(
     return graph.with_nodes(given.shared), methods
 
 
-def _split(graph: Graph, cut: Moment | None, hide: float | None, seed: int) -> Split:
+def check_split(graph: Graph, cut: Moment | None, hide: float | None) -> None:
     if cut is not None and hide is not None:
         raise InputError("Give either --cut or --hide, not both.")
     if cut is not None and graph.span is None:
         raise InputError("Nothing in this graph is dated, so it cannot be cut in time. Use --hide instead.")
+
+
+def _split(graph: Graph, cut: Moment | None, hide: float | None, seed: int) -> Split:
+    check_split(graph, cut, hide)
     if hide is None:
         time = time_when(first_meetings(graph), MET) if cut is None else to_seconds(cut, end_of_day=True)
         if time is not None and (split := cut_at(graph, time)).new.nnz:
@@ -158,7 +162,7 @@ class _Exam:
         by_person = zip(
             *(
                 np.split(values, self.nearby.indptr[1:-1])
-                for values in (_scores(predictor, self.few, self.nearby), self.nearby.data)
+                for values in (scores_of(predictor, self.few, self.nearby), self.nearby.data)
             ),
             strict=True,
         )
@@ -169,7 +173,7 @@ class _Exam:
             "precision@10": metrics.precision(hits, 10),
             "precision@20": metrics.precision(hits, 20),
             "map": metrics.average_precision(hits, relevant),
-            "auc": _outranked(_scores(predictor, self.sample, self.balanced), self.balanced.data),
+            "auc": _outranked(scores_of(predictor, self.sample, self.balanced), self.balanced.data),
             "two-hop-auc": np.array(
                 [each.mean() for person in by_person if len(each := _outranked(*person))]
             ),
@@ -177,7 +181,7 @@ class _Exam:
         return {metric: values for metric, values in marks.items() if len(values)}
 
 
-def _scores(predictor: Predictor, sources: Ints, pairs: Pairs) -> Floats:
+def scores_of(predictor: Predictor, sources: Ints, pairs: Pairs) -> Floats:
     return np.concatenate(
         in_batches(lambda part: predictor.score(sources[part], pairs[part]), len(sources), "Scoring pairs")
     )

@@ -13,7 +13,7 @@ from graphdb_app.algorithms.ranking import (
     recall,
     reciprocal_rank,
 )
-from graphdb_app.arrays import Floats
+from graphdb_app.arrays import Bools, Floats
 from graphdb_app.parallel import chunks
 
 __all__ = [
@@ -24,6 +24,7 @@ __all__ = [
     "precision",
     "recall",
     "reciprocal_rank",
+    "separation",
     "share_outranked",
     "summary",
 ]
@@ -37,6 +38,22 @@ def share_outranked(right: Floats, wrong: Floats) -> Floats:
     """For each right score, the share of wrong scores below it, ties counting half. Its mean is the AUC."""
     wrong = np.sort(wrong)
     return (np.searchsorted(wrong, right, "left") + np.searchsorted(wrong, right, "right")) / (2 * len(wrong))
+
+
+def separation(scores: Floats, truth: Bools, depth: int = 50) -> dict[str, Floats]:
+    """Values whose means are the AUROC, the AUPRC and the average precision of the `depth` highest scores.
+
+    For the last, equal scores rank in the order given.
+    """
+    right, everything = np.sort(scores[truth]), np.sort(scores)
+    at_least = [len(values) - np.searchsorted(values, right) for values in (right, everything)]
+    first = truth[np.argsort(-scores, kind="stable")[:depth]]
+    precisions = (first.cumsum() / np.arange(1, len(first) + 1))[first]
+    return {
+        "auroc": share_outranked(right, scores[~truth]),
+        "auprc": at_least[0] / at_least[1],
+        f"ap@{depth}": np.pad(precisions, (0, min(depth, len(right)) - len(precisions))),
+    }
 
 
 def interval(values: Floats, seed: int = 0) -> tuple[float, float, float]:

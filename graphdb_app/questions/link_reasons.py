@@ -11,13 +11,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numba import njit
+from scipy import sparse
 
+from graphdb_app.algorithms.links.adverse import peaceful
 from graphdb_app.algorithms.links.history import LASTING, History, alike
 from graphdb_app.algorithms.links.pairs import structure, with_values
 from graphdb_app.algorithms.links.push import transitions
 from graphdb_app.arrays import Bools, Floats, Ints
 from graphdb_app.graph.core import PERSON, Graph, pair_keys
 from graphdb_app.questions import wording
+from graphdb_app.questions.relations import Relation
 from graphdb_app.times import DAY, day
 
 KINDS = ("shared", "active", "known", "team", "reply", "placed")
@@ -109,6 +112,49 @@ class Reasons:
         return many.where(count > 2, few).where(count > 0, chain)
 
 
+class TypedReasons:
+    """The facts about a pair that bear on one type of tie. They are evidence, not a reading of the network."""
+
+    def __init__(self, relation: Relation) -> None:
+        self.relation, self.graph = relation, relation.graph
+        self.received = relation.ties.T.tocsr()
+        contacts = History(peaceful(self.graph, relation.adverse)).ties
+        self.lists = sparse.vstack([contacts, self.received], format="csr").sorted_indices()
+        """Each node's contacts, and then for each node those who have such a tie with it."""
+
+    def facts(self, source: Ints, target: Ints, drivers: Mapping[str, Floats]) -> Floats:
+        """A row per pair: how many contacts of the source have such a tie with the target, and one of them."""
+        return np.asarray(
+            _shared_by(*structure(self.lists), self.lists.data, source, target + self.graph.size)
+        )
+
+    def words(self, source: Ints, target: Ints, facts: Floats) -> pd.Series:
+        graph, (count, via) = self.graph, facts.astype(np.int64).T
+        one, other, contact = (_take(graph.nodes["name"], nodes) for nodes in (source, target, via))
+        noun = "contact" if graph.labelled(PERSON)[self.relation.starts].all() else "neighbour"
+        several = _counted(count, noun) + " of " + one + " have one with " + other + ", such as " + contact
+        single = contact + f", a {noun} of " + one + ", has one with " + other
+        received = np.diff(self.received.indptr)[target]
+        clauses = [
+            _only(count > 0, several.where(count > 1, single)),
+            self._already(source, target),
+            _only(received > count, other + " has " + _counted(received, "such tie")),
+        ]
+        first, second, third = (_only(clause != "", "; " + clause) for clause in clauses)
+        told = (first + second + third).str.removeprefix("; ")
+        kind = ("risk of an adverse " if self.relation.is_adverse else "likely ") + self.relation.type
+        return f"{kind} tie: " + told.where(told != "", other + " has a matching place in the network")
+
+    def _already(self, source: Ints, target: Ints) -> pd.Series:
+        """The type of the heaviest event that the pair has, either way."""
+        events = self.graph.events.assign(pair=pair_keys(self.graph.source, self.graph.target, False))
+        pairs = pair_keys(source, target, False)
+        theirs = events[events["pair"].isin(pairs) & (events["weight"] != 0)]
+        heaviest = theirs.sort_values(["weight", "type"], ascending=False).drop_duplicates("pair")
+        types = heaviest.set_index("pair")["type"].astype("str").reindex(pairs).reset_index(drop=True)
+        return ("already tied by " + types).fillna("")
+
+
 def _counted(counts: Ints, noun: str) -> pd.Series:
     distinct, which = np.unique(counts, return_inverse=True)
     return _take(pd.Series([wording.count(n, noun) for n in distinct], dtype="str"), which)
@@ -133,6 +179,14 @@ def _go_betweens(starts: Any, contacts: Any, steps: Any, closest: Any, sources: 
                 second = _in_common(starts, contacts, steps, closest[at], target)[1]
                 first = closest[at] if second >= 0 else -1
         found[row, 0], found[row, 1], found[row, 2] = count, first, second
+    return found
+
+
+@njit(cache=True, nogil=True)
+def _shared_by(starts: Any, members: Any, values: Any, ones: Any, others: Any) -> Any:
+    found = np.zeros((len(ones), 2))
+    for row in range(len(ones)):
+        found[row, 0], found[row, 1], _ = _in_common(starts, members, values, ones[row], others[row])
     return found
 
 

@@ -11,17 +11,20 @@ from pydantic import NonNegativeInt
 from scipy import sparse
 
 from graphdb_app.algorithms import memory
-from graphdb_app.algorithms.links import METHODS
+from graphdb_app.algorithms.links import METHODS, TYPED
 from graphdb_app.algorithms.links.adverse import kept_apart, peaceful
 from graphdb_app.algorithms.links.pairs import Pairs, Rules, in_batches, places, rows_of, rules_of, takes_part
+from graphdb_app.algorithms.neural.relational import NEGATIVE
 from graphdb_app.arrays import Floats, Ints
-from graphdb_app.errors import Unanswerable, unknown
+from graphdb_app.errors import InputError, Unanswerable, unknown
 from graphdb_app.evaluation.metrics import summary
 from graphdb_app.graph.core import PERSON, Graph
 from graphdb_app.graph.lookup import Names, find
 from graphdb_app.questions.answer import Answer, Ties
-from graphdb_app.questions.link_reasons import Reasons
+from graphdb_app.questions.link_reasons import Reasons, TypedReasons
 from graphdb_app.questions.presence import has_left, listed
+from graphdb_app.questions.relations import Relation
+from graphdb_app.questions.wording import listing
 
 log = logging.getLogger(__name__)
 
@@ -40,21 +43,29 @@ def links(
     across: str | None = None,
     among: Names = (),
     adverse: Names = (),
+    relation: str | None = None,
+    signed: bool = False,
     seed: int = 0,
 ) -> Answer:
     """The `top` likeliest new ties of one person, or of everyone.
 
     `across` names a property, such as `team`, in which the two must differ. `among` limits who is suggested.
     Pairs with a relationship of an `adverse` type are not close, and are never suggested.
+    With a `relation`, the ties are of that type, which may be an adverse one; `signed` makes one of negative weights.
     """
     bound = METHODS.bind(method, settings, seed=seed)
-    graph, rules = _rules(graph, adverse)
+    typed = _relation(graph, relation, method, adverse, signed)
+    graph, rules = (typed.graph, typed.rules()) if typed else _rules(graph, adverse)
     if across is not None:
         rules = _across(graph, rules, across)
-    sources = _sources(graph, rules, person)
+    if typed:
+        sources, rules = _starting(typed, rules, person), replace(rules, open=rules.open & typed.ends)
+    else:
+        sources = _sources(graph, rules, person)
     if among:
         rules = replace(rules, open=rules.open & listed(graph, among))
-    predictor, reasons = bound(graph), Reasons(graph)
+    predictor = bound(graph).scorer.predictor(typed.type) if typed else bound(graph)
+    reasons = TypedReasons(typed) if typed else Reasons(graph)
 
     def answer(part: slice) -> tuple[Pairs, Floats]:
         pairs, drivers = predictor.explained(sources[part], rules, top or graph.size)
@@ -83,9 +94,39 @@ def links(
     if predictor.check:
         details["backtest"] = summary(predictor.check, seed).to_dict("records")
     _report(details)
-    stored = _stored("SUGGESTED", graph, person, rows, [source["label"], target["label"]])
+    if typed:
+        rows = rows.assign(relation=typed.type, adverse=typed.is_adverse)
+    stored = _stored(
+        typed.stored_as if typed else "SUGGESTED", graph, person, rows, [source["label"], target["label"]]
+    )
     named = rows.assign(source_name=source["name"], target_name=target["name"])
     return Answer(named, stored, details)
+
+
+def _relation(graph: Graph, name: str | None, method: str, adverse: Names, signed: bool) -> Relation | None:
+    if name is None:
+        if signed:
+            raise InputError(f"--signed goes with --relation, such as --relation {NEGATIVE}.")
+        return None
+    if method != TYPED:
+        raise InputError(
+            f"Only {TYPED} predicts a --relation. To run {method} on one type alone, use --type."
+        )
+    relation = Relation.of(graph, name, adverse, signed)
+    if relation.is_adverse:
+        log.info(
+            f"{relation.type} is adverse: these pairs are at risk of friction. They are no introductions."
+        )
+    return relation
+
+
+def _starting(relation: Relation, rules: Rules, person: str | None) -> Ints:
+    graph = relation.graph
+    if person is not None and not relation.starts[one := find(graph, person)]:
+        name, label = graph.nodes.iloc[one][["name", "label"]]
+        labels = listing(graph.nodes["label"][relation.starts].unique())
+        raise InputError(f"{relation.type} leads from {labels} nodes, and {name} has the label {label}.")
+    return _sources(graph, replace(rules, open=rules.open & relation.starts), person)
 
 
 def _rules(graph: Graph, adverse: Names) -> tuple[Graph, Rules]:

@@ -9,6 +9,7 @@ from graphdb_app.workspace.organisation import Organisation
 from graphdb_app.workspace.ranking import Ranking
 from graphdb_app.workspace.staffing import Staffing
 from graphdb_app.workspace.structure import Structure
+from graphdb_app.workspace.subgraphs import Subgraphs
 from graphdb_app.workspace.syncing import Syncing
 
 
@@ -23,6 +24,7 @@ class Workspace(
     Organisation,
     Staffing,
     Structure,
+    Subgraphs,
 ):
     """A folder with an optional graphdb.toml, and the Neo4j database that goes with it.
 

@@ -7,6 +7,9 @@ from typing import Any
 from graphdb_app.algorithms import embeddings
 from graphdb_app.methods import Family, Method, checked
 
+TYPED = "decagon"
+"""The method that can predict a tie of a given type."""
+
 
 class LinkFamily(Family):
     """Besides its own methods, any embedding is one: with that embedding's options, and an `operator`."""
@@ -47,5 +50,6 @@ METHODS = LinkFamily(
         "shortest-path": Method("distant:shortest_path", "the fewest steps apart"),
         "katz": Method("distant:katz", "walks of every length, the longer counting for less"),
         "hitting-time": Method("distant:hitting_time", "how soon a random walk arrives"),
+        TYPED: Method("decagon:decagon", "a neural network that tells the types of tie apart"),
     },
 )

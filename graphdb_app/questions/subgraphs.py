@@ -1,0 +1,194 @@
+"""Each project's or team's subgraph as a whole: which class it falls in, and a vector for it."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import product
+from typing import Annotated, Any, get_args
+
+import numpy as np
+import pandas as pd
+from pydantic import Field, NonNegativeInt
+
+from graphdb_app.algorithms.embeddings.validation import without_answers
+from graphdb_app.algorithms.neural import ENCODERS, runtime
+from graphdb_app.algorithms.neural.options import Width, not_for
+from graphdb_app.algorithms.neural.whole_graphs import Collection, Options, Readout
+from graphdb_app.arrays import Floats, Ints
+from graphdb_app.errors import InputError, Unanswerable, unknown
+from graphdb_app.evaluation import metrics
+from graphdb_app.evaluation import subgraphs as testing
+from graphdb_app.evaluation.classify import HeldOut, calibration, class_measures
+from graphdb_app.graph.core import Graph
+from graphdb_app.graph.lookup import Names
+from graphdb_app.methods import checked, with_options
+from graphdb_app.models import remembered
+from graphdb_app.questions import checks
+from graphdb_app.questions.answer import Answer, NodeValues, NodeVectors, best
+from graphdb_app.questions.classify import FEW
+from graphdb_app.questions.groups import Groups, spelled
+from graphdb_app.questions.targets import target_of
+from graphdb_app.questions.wording import count, listing
+
+log = logging.getLogger(__name__)
+
+Folds = Annotated[int, Field(ge=2, le=1000)]
+FEWEST = 4
+"""With fewer known, some fold would have nothing to train on or to choose its epoch by."""
+
+
+def subgraphs_classify(
+    graph: Graph,
+    *,
+    of: str,
+    target: str = "class",
+    known: Mapping[str, str] | None = None,
+    method: str = "gin",
+    readout: str = "sum",
+    folds: Folds = 10,
+    top: NonNegativeInt = 20,
+    settings: Mapping[str, Any] | None = None,
+    property: str | None = None,
+    seed: int = 0,
+) -> Answer:
+    """A class for each group, those without one first. `known` gives classes by id or name, in place of the graph's."""
+    options, groups = _options(method, readout, settings), Groups.find(_discreet(graph, target), of)
+    target, names, classes = _classes(groups, target, known)
+    graphs, is_known = groups.collection(target), classes >= 0
+    said, backtest = _compared(graphs, classes, [options], folds, seed)
+    what = f"Share guessed right of the {count(is_known.sum(), 'known subgraph')}, each by a model that never saw it"
+    details = {
+        "known": int(is_known.sum()),
+        "backtest": checks.reported(checks.packed(backtest), "accuracy", what),
+    }
+    said = calibration(HeldOut(classes[is_known], said[is_known]))(said)
+    rows = groups.table[["id", "name"]].assign(
+        value=names[said.argmax(axis=1)],
+        probability=said.max(axis=1),
+        known=names.take(classes, allow_fill=True),
+        nodes=graphs.sizes,
+    )
+    name, holders = property or f"predicted_{groups.of.lower()}_{target}", groups.holders()
+    stored = holders.join(rows[["value", "probability"]].set_axis([name, f"{name}_probability"], axis=1))
+    shown = pd.concat(
+        [best(rows[part], 0, "probability") for part in (~is_known, is_known)], ignore_index=True
+    )
+    if 0 < top < len(rows):
+        log.info(f"Showing {top:,} of {len(rows):,}; --top 0 gives them all.")
+    return Answer(shown[: top or None], (NodeValues(stored.reset_index(drop=True)),), details)
+
+
+def evaluate_subgraphs(
+    graph: Graph,
+    *,
+    of: str,
+    target: str = "class",
+    known: Mapping[str, str] | None = None,
+    methods: Names = (),
+    readouts: Names = (),
+    folds: Folds = 10,
+    settings: Mapping[str, Any] | None = None,
+    seed: int = 0,
+) -> pd.DataFrame:
+    """Each method with each read-out, and the baselines, on the same folds."""
+    chosen = [_options(*each, settings) for each in product(methods or ["gin"], readouts or ["sum"])]
+    groups = Groups.find(_discreet(graph, target), of)
+    target, _, classes = _classes(groups, target, known)
+    return _compared(groups.collection(target), classes, chosen, folds, seed)[1]
+
+
+def subgraphs_embed(
+    graph: Graph,
+    *,
+    of: str,
+    method: str = "gin",
+    readout: str = "sum",
+    dim: Width = 32,
+    settings: Mapping[str, Any] | None = None,
+    property: str | None = None,
+    seed: int = 0,
+) -> Answer:
+    """Rows of `id`, `label`, `v0`, `v1`, ... Groups of like members, tied in like ways, lie close together."""
+    options, groups = _options(method, readout, settings), Groups.find(graph, of)
+    graphs = groups.collection()
+    graphs.require_memory(options)
+    from graphdb_app.algorithms.neural.whole_graphs_training import vectors
+
+    found, holders = vectors(graphs, dim, options, seed), groups.holders()
+    rows = groups.table[["id", "label"]].join(pd.DataFrame(found, columns=[f"v{k}" for k in range(dim)]))
+    name = property or f"{groups.of.lower()}_embedding"
+    return Answer(rows, (NodeVectors(name, holders.reset_index(drop=True), found[holders.index]),))
+
+
+def _options(method: str, readout: str, settings: Mapping[str, Any] | None) -> Options:
+    if method not in ENCODERS:
+        raise unknown("method", method, ENCODERS)
+    if readout not in get_args(Readout):
+        raise unknown("read-out", readout, get_args(Readout))
+    runtime.require()
+    make = with_options(
+        lambda options: options, Options, {*not_for(method), "readout"}, encoder=method, readout=readout
+    )
+    options: Options = make(**checked(make, settings or {}, method))
+    return options
+
+
+def _discreet(graph: Graph, target: str) -> Graph:
+    """Without the ties that restate the target, which would bring the answer into the subgraph as a member."""
+    name = spelled(target, graph.nodes.columns)
+    return replace(graph, events=without_answers(graph, name).events) if name else graph
+
+
+def _classes(groups: Groups, target: str, known: Mapping[str, str] | None) -> tuple[str, Any, Ints]:
+    """The target as it is spelled, the names of its classes, and each group's class or -1."""
+    values = groups.values(target) if known is None else _given(groups, known).rename(target)
+    if values.name == "label":
+        raise InputError(
+            "`label` is what kind of node it is. A column of that name is the property `label_`."
+        )
+    nodes = groups.table[["id", "label", "name"]].assign(**{str(values.name): values})
+    aim = target_of(Graph(nodes, groups.graph.events[:0]), str(values.name), "category")
+    classes = np.nan_to_num(aim.values, nan=-1).astype(np.int64)
+    if (total := int((classes >= 0).sum())) < FEWEST:
+        raise Unanswerable(
+            f"{aim.name} is known for {count(total, 'subgraph')}, and it takes at least {FEWEST}."
+        )
+    if total < FEW:
+        log.warning(f"{aim.name} is known for only {total} subgraphs, so these are rough guesses.")
+    return aim.name, pd.array(aim.classes, "str"), classes
+
+
+def _given(groups: Groups, known: Mapping[str, str]) -> pd.Series:
+    """By exact id, or else by id or name in any case."""
+    table, values = groups.table, pd.Series(known, dtype="str")
+    loose = pd.concat([table["id"], table["name"]]).str.casefold().reset_index(name="key").drop_duplicates()
+    loose = loose.drop_duplicates("key", keep=False).set_index("key")["index"]
+    exact = pd.Index(table["id"]).get_indexer(values.index)
+    rows = np.where(
+        exact >= 0, exact, loose.reindex(values.index.astype("str").str.casefold(), fill_value=-1)
+    )
+    if len(strangers := values.index[rows < 0]):
+        log.warning(f"These have a known value but are no {groups.of} with members: {listing(strangers)}.")
+    return values[rows >= 0].set_axis(rows[rows >= 0]).groupby(level=0).agg(list).reindex(table.index)
+
+
+def _compared(
+    graphs: Collection, classes: Ints, chosen: Sequence[Options], folds: int, seed: int
+) -> tuple[Floats, pd.DataFrame]:
+    """What the first of the networks says of every graph, and how all did on the known ones."""
+    rounds, known = testing.folds(classes, folds, seed), classes >= 0
+
+    def validated(options: Options) -> Floats:
+        graphs.require_memory(options)
+        inputs = graphs.union.digest, graphs.sizes.tobytes(), classes.tobytes(), options, folds, seed
+        run = partial(testing.cross_validated, partial(testing.network, options), graphs, classes, rounds)
+        return remembered("subgraphs", inputs, lambda: {"said": run()})["said"]
+
+    said = {f"{options.encoder} {options.readout}": validated(options) for options in chosen}
+    said |= {
+        name: testing.cross_validated(each, graphs, classes, rounds)
+        for name, each in testing.BASELINES.items()
+    }
+    results = {name: class_measures(HeldOut(classes[known], each[known])) for name, each in said.items()}
+    return next(iter(said.values())), metrics.summary(results, seed)
