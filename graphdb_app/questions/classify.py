@@ -204,6 +204,7 @@ def _by_network(
 
     key = repr((aim.name, context, replace(options, device="cpu")))
     model = saved(Wanted("classify", key, data, int((~np.isnan(aim.values)).sum())), suits, train)
+    log.info(model["training"].item())
     return _outcome(aim, method, supervised.probabilities(model, aim.graph, options), model)
 
 

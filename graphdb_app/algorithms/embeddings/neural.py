@@ -1,5 +1,6 @@
 """The neural embeddings as methods. Their options can be read without torch."""
 
+import logging
 from collections.abc import Callable
 from dataclasses import replace
 from types import SimpleNamespace
@@ -12,6 +13,8 @@ from graphdb_app.algorithms.neural.options import Design, EmbedOptions, not_for
 from graphdb_app.arrays import Floats
 from graphdb_app.graph.core import Graph
 from graphdb_app.methods import with_options
+
+log = logging.getLogger(__name__)
 
 
 def _embed(graph: Graph, options: EmbedOptions) -> Floats:
@@ -26,6 +29,7 @@ def _embed(graph: Graph, options: EmbedOptions) -> Floats:
         lambda model: saving.encoding_of(model).applies_to(graph),
         lambda: unsupervised.fit(graph, options),
     )
+    log.info(model["training"].item())
     return unsupervised.vectors(model, graph, options)
 
 

@@ -41,7 +41,10 @@ class Encoder(nn.Module):
                 self.skips.append(nn.Identity() if passes else Projection(before, after, bias=False))
             if design.context:
                 self.contexts.append(nn.Sequential(nn.Linear(after, after), nn.Tanh()))
-        self.jump = JumpingKnowledge(design.jumping, hidden, design.layers) if jumps else None
+        mode = (
+            design.jumping if design.layers > 1 else "cat"
+        )  # with one layer, there is nothing to choose among
+        self.jump = JumpingKnowledge(mode, hidden, design.layers) if jumps else None
         gathered = hidden * (design.layers if design.jumping == "cat" else 1)
         self.exit = nn.Linear(gathered, outputs) if jumps else None
 

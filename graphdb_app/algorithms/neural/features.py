@@ -19,7 +19,7 @@ from graphdb_app.arrays import Bools, Floats, Ints
 from graphdb_app.errors import unknown
 from graphdb_app.graph.core import PERSON, Graph, pair_keys
 
-Kind = Literal["numbers", "categories", "words", "listed", "degrees"]
+Kind = Literal["numbers", "categories", "words", "listed", "degrees", "types"]
 
 ONLY_BY_NAME = (*NOT_TRAITS, "class", "description")
 """What tells nodes apart, and the answers and splits that come beside an edge list. Texts are read as words."""
@@ -50,7 +50,8 @@ class Block:
         nodes, values, columns = nodes[known], values[known], columns[known]
         values = (values - np.array(self.centres)[columns]) / np.array(self.scales)[columns]
         values = np.arcsinh(values) if self.kind in ("numbers", "degrees") else np.clip(values, -1e3, 1e3)
-        values = values / np.sqrt(np.bincount(nodes))[nodes]  # a long list weighs as much as one value
+        if self.kind != "types":  # a long list weighs as much as one value
+            values = values / np.sqrt(np.bincount(nodes))[nodes]
         entries = values.astype(np.float32), (nodes.astype(np.int32), columns.astype(np.int32))
         return sparse.csr_array(entries, shape=(graph.size, len(self.columns)))
 
@@ -109,6 +110,10 @@ def fit(
         structure = "ties" if counts[seen].groupby(graph.nodes["label"]).mean().min() < RICH else "none"
     if structure != "none":
         fitted.append(_fitted(graph, "degrees", "", seen))
+    if (structure == "ties" or (structure != "none" and GROUP in graph.nodes)) and graph.events["type"][
+        graph.weight != 0
+    ].nunique() > 1:
+        fitted.append(_fitted(graph, "types", "", seen))
     buckets = min(4 * int(graph.connected.sum()), MOST_BUCKETS) if structure == "ties" else 0
     types = graph.events["type"][graph.weight != 0].astype("category").value_counts(sort=False)
     commonest = types[types > 0].sort_values(ascending=False, kind="stable").index[:MOST_TYPES]
@@ -158,6 +163,8 @@ def _entries(graph: Graph, kind: Kind, name: str) -> tuple[Ints, Ints, pd.Index,
         profile = _degree_profile(graph)
         nodes, codes = np.indices(profile.shape).reshape(2, -1)
         return nodes, codes, pd.Index(profile.columns, dtype="str"), profile.to_numpy().ravel()
+    if kind == "types":
+        return _tie_counts(graph)
     column = graph.nodes[name].dropna() if name in graph.nodes else pd.Series([], dtype="str")
     if kind == "words":
         if name == "name":  # a person's name must not be held to say anything
@@ -173,7 +180,7 @@ def _entries(graph: Graph, kind: Kind, name: str) -> tuple[Ints, Ints, pd.Index,
         codes = items.groupby(level=0).cumcount().to_numpy()
         names = pd.RangeIndex(codes.max(initial=0) + 1).astype("str")
     else:
-        codes, names = pd.factorize(items)
+        codes, names = pd.factorize(items.astype("str") if items.dtype == object else items)
         # 3 and 3.0 are one value, since a column of whole numbers turns to floats when one is missing.
         spelled = names.astype("str").str.strip().str.casefold().str.removesuffix(".0")
         same, names = pd.factorize(spelled)
@@ -208,6 +215,17 @@ def _degree_profile(graph: Graph) -> pd.DataFrame:
             "their neighbours' degree": steps @ around,
         }
     )
+
+
+def _tie_counts(graph: Graph) -> tuple[Ints, Ints, pd.Index, Floats]:
+    """With how many others a node has each type of tie, each way: who has reports, or reviews much."""
+    events = graph.events[(graph.weight != 0) & (graph.source != graph.target)]
+    pairs, types = events[["source", "target", "type"]].drop_duplicates(), events["type"].cat.categories
+    codes = pairs["type"].cat.codes.to_numpy(np.int32)
+    ends = np.append(pairs["source"], pairs["target"]), np.append(codes, codes + len(types))
+    counts = sparse.csr_array((np.ones(2 * len(pairs)), ends), shape=(graph.size, 2 * len(types)))
+    names = pd.Index([f"{way} {type}" for way in ("out", "in") for type in types], dtype="str")
+    return row_numbers(counts), counts.indices, names, np.log1p(counts.data)
 
 
 def _contacts(graph: Graph, buckets: int) -> sparse.csr_array:

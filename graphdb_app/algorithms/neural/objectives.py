@@ -82,7 +82,9 @@ class Objective(nn.Module):
     def loss(self, batch: Batch) -> Tensor:
         raise NotImplementedError
 
-    def learn(self, source: Source, drawn: Examples, hidden: Ints | None = None, epochs: int = 0) -> None:
+    def learn(
+        self, source: Source, drawn: Examples, hidden: Ints | None = None, epochs: int = 0
+    ) -> training.Trained:
         """`hidden` holds pairs that are tied and then as many that are not; their AUC is the score."""
 
         def auc() -> float:
@@ -95,7 +97,9 @@ class Objective(nn.Module):
         if hidden is not None:
             pairs = source.fixed(hidden)
         schedule = replace(self.options, epochs=epochs or self.options.epochs)
-        training.train(self, losses, None if hidden is None else auc, schedule, "Training on the graph")
+        return training.train(
+            self, losses, None if hidden is None else auc, schedule, "Training on the graph"
+        )
 
 
 def _rows(vectors: Tensor, rows: Tensor) -> list[Tensor]:

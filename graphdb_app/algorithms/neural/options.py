@@ -1,5 +1,6 @@
 """The options that neural methods share."""
 
+import re
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
@@ -15,8 +16,14 @@ def _is_encoder(name: str) -> str:
     return name
 
 
+def _is_device(name: str) -> str:
+    if not re.fullmatch(r"cpu|cuda(:[0-9]{1,3})?", name):
+        raise ValueError("it should be cpu, cuda or cuda:N")
+    return name
+
+
 EncoderName = Annotated[str, AfterValidator(_is_encoder)]
-Device = Annotated[str, Field(pattern=r"^(cpu|cuda(:\d{1,3})?)$")]
+Device = Annotated[str, AfterValidator(_is_device)]
 Width = Annotated[int, Field(ge=1, le=4096)]
 Few = Annotated[int, Field(ge=1, le=64)]
 Epochs = Annotated[int, Field(ge=1, le=100_000)]

@@ -5,14 +5,15 @@ import torch
 from torch import nn
 
 from graphdb_app.algorithms.neural.features import Encoding
+from graphdb_app.algorithms.neural.training import Trained
 from graphdb_app.models import Model
 
 WEIGHTS = "weights."
 
 
-def packed(network: nn.Module, encoding: Encoding) -> Model:
+def packed(network: nn.Module, encoding: Encoding, trained: Trained) -> Model:
     weights = {WEIGHTS + name: np.array(value.cpu().numpy()) for name, value in network.state_dict().items()}
-    return {**weights, "encoding": np.array(encoding.to_json())}
+    return {**weights, "encoding": np.array(encoding.to_json()), "training": np.array(str(trained))}
 
 
 def encoding_of(model: Model) -> Encoding:

@@ -22,6 +22,7 @@ from graphdb_app.models import Model
 
 KEPT_BACK, FEWEST_KEPT_BACK, MOST_KEPT_BACK = 0.2, 10, 2000
 """The known nodes that are kept from training, to tell when to stop. With too few, the loss tells."""
+LOSS_WEIGHT = 0.1
 
 
 class Classifier(nn.Module):
@@ -90,13 +91,10 @@ def fit(graph: Graph, known: Known, options: ClassifyOptions) -> Model:
             more = replace(options, epochs=1 + trained.best_epoch // 2, rate=options.rate / 2)
             training.train(network, lambda: losses(nodes), None, more, "Training on all that is known")
         return {
-            **saving.packed(network, encoding),
+            **saving.packed(network, encoding, trained),
             "classes": np.array(truth.shape[1]),
             "several": np.array(several),
         }
-
-
-LOSS_WEIGHT = 0.1
 
 
 def probabilities(model: Model, graph: Graph, options: ClassifyOptions) -> Floats:
@@ -115,5 +113,6 @@ def _kept_back(source: Source, nodes: Ints) -> Bools:
     units = np.arange(len(nodes)) if source.groups is None else source.groups[nodes]
     distinct = np.unique(units)
     share = min(KEPT_BACK, MOST_KEPT_BACK / len(nodes))
-    kept_back = np.isin(units, source.random.permutation(distinct)[: round(share * len(distinct))])
+    count = max(round(share * len(distinct)), 1 if len(distinct) > 2 else 0)
+    kept_back = np.isin(units, source.random.permutation(distinct)[:count])
     return kept_back if kept_back.sum() >= FEWEST_KEPT_BACK else np.zeros_like(kept_back)

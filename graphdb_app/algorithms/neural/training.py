@@ -1,6 +1,5 @@
 """The training loop of every neural method."""
 
-import logging
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -12,14 +11,18 @@ from graphdb_app import progress
 from graphdb_app.algorithms.neural.options import Schedule
 from graphdb_app.errors import ConvergenceError
 
-log = logging.getLogger(__name__)
-
 
 @dataclass(frozen=True)
 class Trained:
     epochs: int
     best_epoch: int
     score: float
+    settled: bool
+    """It stopped because the score did, not because the epochs ran out."""
+
+    def __str__(self) -> str:
+        advice = "" if self.settled else " It had not stopped improving: more --set epochs may help."
+        return f"The network was best at epoch {self.best_epoch:,} of {self.epochs:,}.{advice}"
 
 
 def train(
@@ -46,8 +49,11 @@ def train(
                 optimiser.step()
                 total, batches = total + loss.item(), batches + 1
             module.eval()
+            advance(1)
+            if not batches:  # a sampler may find no example in what it drew
+                continue
             with torch.no_grad():
-                reached = score() if score else -total / max(batches, 1)
+                reached = score() if score else -total / batches
             if not math.isfinite(total + reached):
                 raise ConvergenceError(
                     f"Training diverged in epoch {epoch}. Try a lower rate, such as --set rate={schedule.rate / 10:g}."
@@ -55,8 +61,7 @@ def train(
             if reached > best:
                 best, best_epoch = reached, epoch
                 weights = {name: value.clone() for name, value in module.state_dict().items()}
-            advance(1)
             if epoch - best_epoch >= schedule.patience:
                 break
-    module.load_state_dict(weights)
-    return Trained(epoch, best_epoch, best)
+    module.load_state_dict(weights or module.state_dict())
+    return Trained(epoch, best_epoch, best, epoch - best_epoch >= schedule.patience)

@@ -34,11 +34,13 @@ def fit(graph: Graph, options: EmbedOptions) -> Model:
         source, network = _prepared(seen, encoding, options, device)
         if isinstance(network, DeepAutoencoder):
             network.columns, source.hops = features.bucket_of(seen, encoding.buckets), 0
-        network.to(device).learn(source, Examples(features.weights(seen), source, graph.directed), hidden)
+        trained = network.to(device).learn(
+            source, Examples(features.weights(seen), source, graph.directed), hidden
+        )
         with torch.no_grad():
             some = source.fixed(source.random.permutation(np.flatnonzero(seen.connected))[:MOST_HIDDEN, None])
             centre = network(some)[some.rows[:, 0]].mean(dim=0).cpu().numpy()
-        return {**saving.packed(network, encoding), "centre": centre}
+        return {**saving.packed(network, encoding, trained), "centre": centre}
 
 
 def vectors(model: Model, graph: Graph, options: EmbedOptions) -> Floats:

@@ -1,0 +1,14 @@
+import pytest
+
+from graphdb_app import parallel
+from graphdb_app.algorithms.neural import runtime
+
+runtime.require()  # before a test module imports torch, as in the application
+
+
+@pytest.fixture(autouse=True)
+def one_thread():
+    """These networks are so small that a second thread only costs time."""
+    token = parallel.thread_count.set(1)
+    yield
+    parallel.thread_count.reset(token)
