@@ -95,31 +95,24 @@ def _leaf_sums(
     sums = np.zeros(columns.shape[1])
     at = np.empty(BLOCK, np.int32)
     for first in range(0, len(sums), BLOCK):
-        block = sums[first : first + BLOCK]
+        base, rows = np.uint64(first), np.uint64(min(BLOCK, len(sums) - first))
         for tree in range(len(starts) - 1):
-            at[:] = starts[tree]
+            for row in range(rows):
+                at[row] = starts[tree]
             for node in range(starts[tree], starts[tree + 1]):
-                if left[node]:
-                    column = columns[feature[node], first : first + BLOCK]
-                    _split(
-                        at,
-                        column,
-                        np.int32(node),
-                        threshold[node],
-                        missing_left[node],
-                        left[node],
-                        right[node],
-                    )
-            for row in range(len(block)):
-                block[row] += value[np.uint32(at[row])]
+                here, column, limit, missing = (
+                    np.int32(node),
+                    feature[node],
+                    threshold[node],
+                    missing_left[node],
+                )
+                low, high = left[node], right[node]
+                for row in range(rows if low else np.uint64(0)):
+                    child = low if _goes_left(columns[column, base + row], limit, missing) else high
+                    at[row] += (child - here) * np.int32(at[row] == here)  # a store under a condition is slow
+            for row in range(rows):
+                sums[base + row] += value[np.uint32(at[row])]
     return sums
-
-
-@njit(cache=True, nogil=True, inline="always")
-def _split(at: Any, column: Any, node: Any, threshold: Any, missing_left: Any, left: Any, right: Any) -> None:
-    for row in range(len(column)):
-        child = left if _goes_left(column[row], threshold, missing_left) else right
-        at[row] = child if at[row] == node else at[row]
 
 
 @njit(cache=True, nogil=True, inline="always")

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import pickle
 import re
 from dataclasses import replace
 
@@ -14,6 +15,7 @@ from hypothesis import strategies as st
 from graphdb_app import models
 from graphdb_app.algorithms import memory
 from graphdb_app.algorithms.links import METHODS, auto, ranker
+from graphdb_app.algorithms.links.pairs import rules_of, suggestions
 from graphdb_app.errors import InputError
 from graphdb_app.graph.core import Graph
 from graphdb_app.parallel import threads
@@ -173,6 +175,15 @@ def test_every_fact_in_a_reason_is_true(keeping, company, events):
             else:
                 assert clause.startswith(f"{row.target_name} has {len(knows[row.target])} contact")
     assert len(seen) >= 6
+
+
+@pytest.mark.parametrize(
+    "method", ["auto", "srw", "rwr", "jaccard", "popularity", "katz", "hitting-time", "prone"]
+)
+def test_a_predictor_can_be_sent_to_another_process(keeping, company, method):
+    predictor, asked = METHODS.bind(method)(company), (np.arange(9), rules_of(company), 5)
+    sent = suggestions(pickle.loads(pickle.dumps(predictor)), *asked)
+    assert sent.nnz == 45 and not (sent != suggestions(predictor, *asked)).nnz
 
 
 def test_auto_reports_its_check_and_reuses_its_model(keeping, company, monkeypatch):

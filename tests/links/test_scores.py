@@ -2,16 +2,19 @@
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
 from graphdb_app.algorithms.links import METHODS
-from graphdb_app.algorithms.links.history import History
+from graphdb_app.algorithms.links.history import LASTING, History
+from graphdb_app.algorithms.links.occasions import occasions
 from graphdb_app.algorithms.links.pairs import Rules, best_allowed
 from graphdb_app.algorithms.links.paths import WIDEST, Paths
 from graphdb_app.algorithms.links.push import each_alone, restart_walks, transitions
+from graphdb_app.graph.core import Graph
 
 quick = settings(derandomize=True, deadline=None, max_examples=15)
 nodes = st.sampled_from("abcdefghi")
@@ -108,6 +111,21 @@ def test_paths_and_shared_contacts_are_matrix_powers(graph_of, edges):
         assert found[0, lane] == pytest.approx((matrix @ matrix).ravel(), rel=1e-5)
         assert found[1, lane] == pytest.approx((matrix @ matrix @ matrix).ravel(), rel=1e-5)
     assert history.shared == pytest.approx((np.sign(weights) @ np.sign(weights))[history.near, history.far])
+
+
+@quick
+@given(edges=edge_lists)
+def test_people_share_the_moments_at_which_they_dealt_with_the_same_person(edges):
+    history = History(Graph.from_edges(pd.DataFrame(edges, columns=["source", "target", "time"])))
+    guests, expected = {}, np.zeros((history.size,) * 2)
+    for one, other, age in zip(history.source, history.target, history.age, strict=True):
+        guests.setdefault((one, age), set()).add(other)
+        guests.setdefault((other, age), set()).add(one)
+    for (_, age), present in guests.items():
+        if len(present) > 1:
+            expected[np.ix_(list(present), list(present))] += 0.5 ** (age / LASTING) / (len(present) - 1)
+    took_part, brought, _ = dict(occasions(history))["moment"]
+    assert (took_part @ brought).toarray() == pytest.approx(expected, rel=1e-5)
 
 
 def test_paths_follow_only_so_many_of_a_hubs_ties(graph_of):

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -29,6 +30,7 @@ from graphdb_app.algorithms.ranking import ndcg, recall, reciprocal_rank
 from graphdb_app.arrays import Floats, Ints
 from graphdb_app.graph.core import Graph
 from graphdb_app.models import Model, remembered
+from graphdb_app.parallel import parallel_map
 from graphdb_app.progress import track
 from graphdb_app.times import day
 
@@ -121,7 +123,7 @@ class _Ranking:
 
 
 def _learn(graph: Graph, settings: _Settings) -> Model:
-    """Train on what came before the check, run the check, and if the ranker wins train again on everything."""
+    """A ranker trained on what came before the check must win it. The one that is kept has seen everything."""
     seed = settings.seed
     check = srw.training_split(graph, seed)
     sources = check.sources(settings.sources, seed)
@@ -143,18 +145,16 @@ def _learn(graph: Graph, settings: _Settings) -> Model:
             {},
             f"There is too little to train a ranker on; others were tested on {tested}",
         )
+    # The later cuts come first, since a large graph leaves room for the features of only one cut at a time.
+    later = _learned(_later_splits(graph, check.time), weights, settings, "the latest", len(LATER))
     features = _features(check.before, weights, settings)
-    marks = {
-        "auto": _marks(_Ranking(features, ranker.fit(examples, seed)).predictor, check, sources),
-        **marks,
-    }
+    everything = [*examples, _examples(check, features, settings), *later]
+    # A fit has one thread, so the two run side by side.
+    final, tried = parallel_map(partial(ranker.fit, seed=seed), [everything, examples])
+    marks = {"auto": _marks(_Ranking(features, tried).predictor, check, sources), **marks}
     if _best(marks) != "auto":
         return _outcome(_best(marks), marks, weights, f"A simple method beat the ranker on {tested}")
-    examples.append(_examples(check, features, settings))
-    later = _later_splits(graph, check.time)
-    del check, features  # on a large graph, there is room for only one cut at a time
-    examples += _learned(later, weights, settings, "the latest", len(LATER))
-    return ranker.fit(examples, seed) | _outcome("auto", marks, weights, f"The ranker did best on {tested}")
+    return final | _outcome("auto", marks, weights, f"The ranker did best on {tested}")
 
 
 def _outcome(chosen: str, marks: Mapping[str, Floats], weights: Mapping[str, float], why: str) -> Model:

@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 
 from graphdb_app.algorithms.links.history import LASTING, RECENT, History
-from graphdb_app.algorithms.links.pairs import Pairs, Rules, best_allowed, with_values
+from graphdb_app.algorithms.links.pairs import Pairs, Rules, Score, best_allowed, with_values
 from graphdb_app.algorithms.links.push import transitions, walks_from
 from graphdb_app.arrays import Ints
 
@@ -44,3 +44,8 @@ class Candidates:
             else self.active
         )
         return best_allowed(walks, sources, rules, self.size - active, extra, active)
+
+
+def best_shortlisted(candidates: Candidates, score: Score, sources: Ints, rules: Rules, top: int) -> Pairs:
+    pairs = candidates(sources, rules)
+    return best_allowed(with_values(pairs, score(sources, pairs)), sources, rules, top)

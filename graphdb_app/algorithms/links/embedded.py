@@ -5,21 +5,19 @@ graph's ties from as many random pairs without one.
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Literal
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from graphdb_app.algorithms.links.candidates import Candidates
+from graphdb_app.algorithms.links.candidates import Candidates, best_shortlisted
 from graphdb_app.algorithms.links.history import History
 from graphdb_app.algorithms.links.pairs import (
     Pairs,
     Predictor,
-    Rules,
-    best_allowed,
     rows_of,
     ties,
-    with_values,
 )
 from graphdb_app.algorithms.links.splits import strangers
 from graphdb_app.arrays import Floats, Ints
@@ -46,18 +44,17 @@ def embedded(
     source = np.append(rows_of(tied)[chosen], nodes[rows_of(apart)])
     target = np.append(tied.indices[chosen], apart.indices)
     weights, bias = _regression(join(vectors[source], vectors[target]), len(chosen))
-    candidates = Candidates(History(graph))
+    score = partial(_log_odds, vectors, operator, weights, bias)
+    return Predictor(
+        partial(best_shortlisted, Candidates(History(graph)), score), score, rests_on=("placed", "shared")
+    )
 
-    def score(sources: Ints, pairs: Pairs) -> Floats:
-        """The log-odds of a tie."""
-        joined = join(vectors[sources[rows_of(pairs)]], vectors[pairs.indices])
-        return np.asarray(np.einsum("nd,d->n", joined.astype(float), weights) + bias)
 
-    def suggest(sources: Ints, rules: Rules, top: int) -> Pairs:
-        pairs = candidates(sources, rules)
-        return best_allowed(with_values(pairs, score(sources, pairs)), sources, rules, top)
-
-    return Predictor(suggest, score, rests_on=("placed", "shared"))
+def _log_odds(
+    vectors: Floats, operator: Operator, weights: Floats, bias: float, sources: Ints, pairs: Pairs
+) -> Floats:
+    joined = OPERATORS[operator](vectors[sources[rows_of(pairs)]], vectors[pairs.indices])
+    return np.asarray(np.einsum("nd,d->n", joined.astype(float), weights) + bias)
 
 
 def _regression(features: Floats, right: int) -> tuple[Floats, float]:

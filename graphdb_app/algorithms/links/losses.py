@@ -2,6 +2,7 @@
 which of them were right, and gives its value and its gradient.
 """
 
+import math
 from collections.abc import Callable
 from typing import Literal
 
@@ -18,8 +19,9 @@ WIDTH = 0.5
 
 def listwise(scores: Floats, right: Bools) -> tuple[float, Floats]:
     """The mean negative log-likelihood of the right candidates, among all of them."""
-    shares = np.exp(scores) / np.exp(scores).sum()
-    return -float(np.log(shares[right]).mean()), shares - right / right.sum()
+    odds, wanted = np.exp(scores), right / np.count_nonzero(right)
+    total = odds.sum()
+    return math.log(total) - float((scores * wanted).sum()), odds / total - wanted
 
 
 def squared_hinge(scores: Floats, right: Bools) -> tuple[float, Floats]:

@@ -31,7 +31,7 @@ def restart_walks(steps: Pairs, restarts: Pairs, restart: float, effort: int) ->
     """For each row r of `restarts`, which sums to 1, the p that solves p = restart·r + (1 − restart)·p·steps.
 
     The largest unspent probabilities are passed on first, in sweeps, until p is exact or a sweep ends with
-    `effort` edges followed. A walk at a dead end restarts.
+    `effort` edges followed. A walk at a dead end restarts. No row of `steps` may hold a node twice.
     """
     return _pushed(steps, restarts, 1 - restart, effort, as_shares=True)
 
@@ -54,7 +54,7 @@ def _pushed(steps: Pairs, starts: Pairs, onward: float, effort: int, as_shares: 
     nodes, values = np.empty(0, np.int32), np.empty(0)
     while done < walks:
         # How far the walks reach is not known beforehand, so the kernel stops when it may run out of room.
-        room = size + 1 + max(ends[done], (walks - done) * min(size, effort // 2))
+        room = size + 1 + max(ends[done], (walks - done) * min(size, effort))
         kept, found = slice(ends[done]), (np.empty(ends[done] + room), np.empty(ends[done] + room, np.int32))
         found[0][kept], found[1][kept] = values[kept], nodes[kept]
         values, nodes = found
@@ -69,37 +69,45 @@ def _push(graph: Any, seeds: Any, onward: float, effort: int, as_shares: bool, d
     values, nodes, ends = found
     size = len(starts) - 1
     # A walk's nodes are numbered from 1 as it reaches them, so that its sweeps read adjacent memory.
-    slot, reached = np.zeros(size, np.uint32), np.zeros(size + 2, np.uint32)
-    spent, unspent, degree = np.zeros(size + 1), np.zeros(size + 1), np.zeros(size + 1)
+    slot, reached, known = np.zeros(size, np.uint32), np.empty(size + 2, np.uint32), np.empty(size, np.uint32)
+    spent, unspent, degree = np.empty(size + 2), np.empty(size + 2), np.empty(size + 2)
     for walk in range(done, len(ends) - 1):
         if ends[walk] + size > len(nodes):
             return walk
         count = 0
         for at in range(seed_starts[walk], seed_starts[walk + 1]):
             count += 1
-            slot[seed_nodes[at]], reached[count], unspent[count] = count, seed_nodes[at], shares[at]
-        seeded, measured, work, threshold, moving = count, 0, 0, 1.0, True
+            slot[seed_nodes[at]], reached[count] = count, seed_nodes[at]
+            spent[count], unspent[count], degree[count] = (
+                0,
+                shares[at],
+                0,
+            )  # so that each is passed on at once
+        work, threshold, moving = 0, 1.0, True
         while work < effort and moving:
             here, moving = 0, threshold > EXACT
             while here < count:
                 here += 1
-                node = np.int64(reached[here])
-                if here > measured:
-                    degree[here], measured = starts[node + 1] - starts[node], here
-                leaving = here <= seeded and threshold == 1
-                if not leaving and (unspent[here] <= threshold * degree[here] or degree[here] > effort):
+                if unspent[np.uint64(here)] <= threshold * degree[np.uint64(here)]:
                     continue
-                mass, moving = unspent[here] * onward, True
+                first, last = starts[reached[here]], starts[reached[here] + 1]
+                mass, moving, work = unspent[here] * onward, True, work + last - first
                 spent[here] += unspent[here]
-                unspent[here] = 0
-                work += starts[node + 1] - starts[node]
-                for at in range(np.uint64(starts[node]), np.uint64(starts[node + 1])):
-                    target = np.uint32(targets[at])
-                    new = slot[target] == 0
-                    reached[count + 1] = target
+                unspent[here], degree[here] = 0, last - first if last - first <= effort else np.inf
+                # The reads that miss the cache have loops of their own, in which they can overlap.
+                for at in range(np.uint64(last - first)):
+                    known[at] = slot[np.uint32(targets[np.uint64(first) + at])]
+                before = count
+                for at in range(np.uint64(last - first)):
+                    target, new = np.uint32(targets[np.uint64(first) + at]), known[at] == 0
+                    reached[np.uint64(count + 1)] = target
                     count += new
-                    place = slot[target] = np.uint32(slot[target] + new * count)
-                    unspent[place] += mass * steps[at]
+                    slot[target] = known[at] = known[at] + new * count
+                for place in range(np.uint64(before + 1), np.uint64(count + 1)):
+                    ties = starts[reached[place] + np.uint32(1)] - starts[reached[place]]
+                    spent[place], unspent[place], degree[place] = 0, 0, ties if ties <= effort else np.inf
+                for at in range(np.uint64(last - first)):
+                    unspent[known[at]] += mass * steps[np.uint64(first) + at]
             threshold = max(threshold / 2, EXACT)
         # All visits, made or still due. What dead ends swallowed would have restarted, which only scales them.
         total = 0.0
@@ -108,6 +116,6 @@ def _push(graph: Any, seeds: Any, onward: float, effort: int, as_shares: bool, d
         for here in range(1, count + 1):
             nodes[ends[walk] + here - 1] = reached[here]
             values[ends[walk] + here - 1] = (spent[here] + unspent[here]) / (total if as_shares else 1.0)
-            slot[reached[here]], spent[here], unspent[here] = 0, 0, 0
+            slot[reached[here]] = 0
         ends[walk + 1] = ends[walk] + count
     return len(ends) - 1

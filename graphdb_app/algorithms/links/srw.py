@@ -10,7 +10,7 @@ from pydantic import Field
 from scipy import sparse
 
 from graphdb_app.algorithms.embeddings.common import LIST
-from graphdb_app.algorithms.links.candidates import SHORTLIST, Candidates, Reach
+from graphdb_app.algorithms.links.candidates import SHORTLIST, Candidates, Reach, best_shortlisted
 from graphdb_app.algorithms.links.edge_features import check_columns, each_edge_feature, edge_features
 from graphdb_app.algorithms.links.history import History
 from graphdb_app.algorithms.links.losses import Loss
@@ -19,7 +19,6 @@ from graphdb_app.algorithms.links.pairs import (
     Predictor,
     Rules,
     Score,
-    best_allowed,
     look_up,
     with_values,
 )
@@ -93,10 +92,9 @@ def _walked(steps: Pairs, restart: float, sources: Ints, pairs: Pairs) -> Floats
 
 
 def _reached(candidates: Candidates, score: Score, sources: Ints, rules: Rules, top: int) -> Pairs:
-    pairs = candidates(sources, rules)
-    scored = with_values(pairs, score(sources, pairs))
-    scored.eliminate_zeros()
-    return best_allowed(scored, sources, rules, top)
+    best = best_shortlisted(candidates, score, sources, rules, top)
+    best.eliminate_zeros()
+    return best
 
 
 def _rests_on(weights: Mapping[str, float]) -> tuple[str, ...]:

@@ -61,9 +61,12 @@ class Lesson:
 
 def train(lessons: Sequence[Lesson], walk: Walk = Walk(), tolerance: float = 1e-4) -> dict[str, float]:
     """The weight of each feature, by L-BFGS. All are 0, a plain walk, if there is nothing to learn from."""
+    return minimised(Objective(lessons, walk, tolerance / 10), tolerance)
+
+
+def minimised(objective: "Objective", tolerance: float) -> dict[str, float]:
     from scipy.optimize import minimize
 
-    objective = Objective(lessons, walk, tolerance / 10)
     weights = np.zeros(len(objective.names))
     if objective.walks and len(weights):
         with step("Training the walk"):
@@ -155,14 +158,15 @@ class _Bundle:
 
     def solve(self, steps: Floats, walk: Walk, tolerance: float) -> tuple[float, Floats]:
         """The walks' summed loss, and its gradient against each transition of `out`."""
-        onward, into, out = 1 - walk.restart, self.into, self.out
+        onward, out = 1 - walk.restart, self.out
+        total, by_score = self.loss(onward * steps[self.into.data], walk, tolerance)
+        _solve(out.indptr, out.indices, onward * steps[out.data], by_score, self.adjoint, tolerance)
+        return total, onward * _edge_products(out.indptr, out.indices, self.scores, self.adjoint)
+
+    def loss(self, inflow: Floats, walk: Walk, tolerance: float) -> tuple[float, Floats]:
+        """The same loss and its gradient against the scores, given the chance of going on by each edge of `into`."""
         _solve(
-            into.indptr,
-            into.indices,
-            onward * steps[into.data],
-            walk.restart * self.restarts,
-            self.scores,
-            tolerance,
+            self.into.indptr, self.into.indices, inflow, walk.restart * self.restarts, self.scores, tolerance
         )
         total, by_score = 0.0, np.zeros_like(self.scores)
         for lane, (nodes, right) in enumerate(self.answers):
@@ -170,8 +174,7 @@ class _Bundle:
             loss, slopes = LOSSES[walk.loss](np.log(scores), right)
             total += loss
             by_score[nodes, lane] = slopes / scores
-        _solve(out.indptr, out.indices, onward * steps[out.data], by_score, self.adjoint, tolerance)
-        return total, onward * _edge_products(out.indptr, out.indices, self.scores, self.adjoint)
+        return total, by_score
 
 
 def _bundled(lesson: Lesson, restart: float) -> tuple[Lesson, list[_Bundle]]:
@@ -205,8 +208,15 @@ def _solve(starts: Any, columns: Any, values: Any, constant: Any, x: Any, tolera
         for node in range(len(x)):
             for lane in range(LANES):
                 row[lane] = constant[node, lane]
-            for at in range(np.uint64(starts[node]), np.uint64(starts[node + 1])):
-                value, other = values[at], np.uint32(columns[at])
+            first, last = starts[node], starts[node + 1]
+            rest = last - (last - first) % 4
+            for at in range(first, rest, 4):  # four edges for each time that the row is read and written
+                a, b, c, d = columns[at], columns[at + 1], columns[at + 2], columns[at + 3]
+                wa, wb, wc, wd = values[at], values[at + 1], values[at + 2], values[at + 3]
+                for lane in range(LANES):
+                    row[lane] += wa * x[a, lane] + wb * x[b, lane] + wc * x[c, lane] + wd * x[d, lane]
+            for at in range(rest, last):
+                value, other = values[at], columns[at]
                 for lane in range(LANES):
                     row[lane] += value * x[other, lane]
             for lane in range(LANES):
