@@ -1,7 +1,6 @@
 """Quality and speed of the embedding methods.
 
     python benchmarks/embeddings.py DATA            the quality table of docs/embeddings.md
-    python benchmarks/embeddings.py DATA --trainers  node2vec by our trainer and by gensim, and the default method
     python benchmarks/embeddings.py --speed         every method on generated graphs
 
 DATA holds a folder per data set, with edges.csv.gz and labels.csv.gz.
@@ -135,22 +134,6 @@ def stability(data: Path) -> None:
         show(name, *medians)
 
 
-def trainers(data: Path) -> None:
-    show("Method on blogcatalog", "Seconds", "CPU seconds", "Micro-F1", "Macro-F1")
-    graph, paper = with_classes(data / "blogcatalog"), PAPER["blogcatalog"]
-    for method, settings in (("prone", {}), ("node2vec", paper), ("node2vec", paper | {"trainer": "gensim"})):
-        embed(organisation(100), method=method, settings=settings)  # compiles and imports
-        began, used = time.perf_counter(), time.process_time()
-        vectors = embed(graph, method=method, settings=settings).rows
-        times = time.perf_counter() - began, time.process_time() - used
-        rows = evaluate_labels(graph, vectors={"timed": vectors})
-        show(
-            f"{method} {settings.get('trainer', '')}".strip(),
-            *times,
-            *rows["value"][rows["method"] == "timed"],
-        )
-
-
 def organisation(size: int) -> Graph:
     """Five ties per node, of two types, with heavy-tailed degrees; four in five stay within a team of 50."""
     random = np.random.default_rng(0)
@@ -209,7 +192,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path, nargs="?")
     parser.add_argument("--only", choices=parts, nargs="+", default=list(parts))
-    parser.add_argument("--trainers", action="store_true")
     parser.add_argument("--speed", action="store_true")
     parser.add_argument("--method", nargs="+", default=[name for name in METHODS.methods if name != "auto"])
     parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000])
@@ -224,7 +206,7 @@ def main() -> None:
     elif not given.data:
         parser.error("give the data folder, or --speed")
     else:
-        for part in [trainers] if given.trainers else map(parts.get, given.only):
+        for part in map(parts.get, given.only):
             part(given.data)
             print()
 

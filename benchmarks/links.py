@@ -2,7 +2,7 @@
 
     python benchmarks/links.py DATA          every table of docs/links.md
     python benchmarks/links.py DATA --only timed|other|hidden
-    python benchmarks/links.py DATA --speed  training plus ten suggestions each, and the walk's gradient
+    python benchmarks/links.py DATA --speed  training plus ten suggestions each
 
 DATA holds a folder per data set, with edges.csv.gz (scientific-python: interactions.csv.gz).
 """
@@ -14,19 +14,15 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from embeddings import show
 
-from graphdb_app.algorithms.links import METHODS, srw, supervised
+from benchmarks.embeddings import show
+from graphdb_app.algorithms.links import METHODS
 from graphdb_app.algorithms.links.auto import SIMPLE
-from graphdb_app.algorithms.links.candidates import Candidates
-from graphdb_app.algorithms.links.history import History
-from graphdb_app.algorithms.links.losses import listwise
-from graphdb_app.algorithms.links.pairs import rows_of, suggestions
+from graphdb_app.algorithms.links.pairs import suggestions
 from graphdb_app.algorithms.links.splits import Split, cut_at, first_meetings, time_when
 from graphdb_app.evaluation import metrics
 from graphdb_app.evaluation.links import evaluate_links
 from graphdb_app.graph.core import Graph
-from graphdb_app.parallel import threads
 from graphdb_app.questions.links import links
 
 TIMED = (
@@ -118,31 +114,6 @@ def generated(people: int) -> Graph:
     return Graph.build(pd.DataFrame({"label": "Person", "id": np.arange(people)}), pd.DataFrame(events))
 
 
-def gradient_by_feature(objective: supervised.Objective, weights: np.ndarray) -> np.ndarray:
-    """The paper's gradient, with one solve per feature, on the same kernel and the same parts of the graph."""
-    ((lesson, bundles),) = objective.lessons
-    steps = supervised.learned_steps(
-        lesson.edges, lesson.features, dict(zip(objective.names, weights, strict=True))
-    )
-    rows, restart, gradient = rows_of(steps), objective.walk.restart, np.zeros(len(weights))
-    slopes = [steps.data * (x - np.bincount(rows, steps.data * x)[rows]) for x in lesson.features.values()]
-    for bundle in bundles:
-        into = bundle.into
-        system = (into.indptr, into.indices, (1 - restart) * steps.data[into.data])
-        scores = np.zeros_like(bundle.restarts)
-        supervised._solve(*system, restart * bundle.restarts, scores, objective.tolerance)
-        by_score = np.zeros_like(scores)
-        for lane, (nodes, right) in enumerate(bundle.answers):
-            floored = scores[nodes, lane] + supervised.FLOOR
-            by_score[nodes, lane] = listwise(np.log(floored), right)[1] / floored
-        for feature, slope in enumerate(slopes):
-            moved, change = into.astype(float), np.zeros_like(scores)
-            moved.data = (1 - restart) * slope[into.data]
-            supervised._solve(*system, moved @ scores, change, objective.tolerance)
-            gradient[feature] += (by_score * change).sum()
-    return gradient / objective.walks + 2 * objective.walk.penalty * weights
-
-
 def speed(data: Path) -> None:
     links(generated(1000))  # compiles the kernels and imports scikit-learn
     show("Data", "People", "Seconds", "CPU seconds")
@@ -153,24 +124,6 @@ def speed(data: Path) -> None:
         wall, cpu = time.perf_counter(), time.process_time()
         links(graph)
         show(name, graph.size, time.perf_counter() - wall, time.process_time() - cpu)
-    gradients(graphs["collegemsg"])
-
-
-def gradients(graph: Graph) -> None:
-    split, random = srw.training_split(graph, 0), np.random.default_rng(0)
-    history = History(split.before)
-    features = {str(k): random.normal(size=len(history.far)).astype(np.float32) for k in range(20)}
-    lesson = srw.lesson_of(split, history, Candidates(history), split.sources(256, 0), features)
-    objective, weights = supervised.Objective([lesson], supervised.Walk(), 1e-5), random.normal(size=20) / 10
-    with threads(1):
-        began = time.process_time()
-        ours = objective(weights)[1]
-        between = time.process_time()
-        theirs = gradient_by_feature(objective, weights)
-        ratio = (time.process_time() - between) / (between - began)
-    print(
-        f"One gradient, 20 features: adjoint {ratio:.1f}× as fast; they differ by {abs(ours - theirs).max():.0e}."
-    )
 
 
 if __name__ == "__main__":

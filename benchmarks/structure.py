@@ -2,7 +2,6 @@
 
     python benchmarks/structure.py DATA        the two tables of docs/structure.md
     python benchmarks/structure.py --speed     every method on generated graphs
-    python benchmarks/structure.py --pagerank  1,000,000 nodes and 10,000,000 edges, to an error of 1e-6
 
 DATA holds ldbc-graphalytics/, and a folder per data set with edges.csv.gz and labels.csv.gz.
 """
@@ -113,44 +112,17 @@ def speed(sizes: list[int], cap: float) -> None:
         show(f"{name} {options['method']} {options.get('choose', '')}".strip(), *cells)
 
 
-def large_pagerank(size: int = 1_000_000) -> None:
-    random = np.random.default_rng(0)
-    source, target = (
-        random.permutation(size)[(size * random.random(10 * size) ** 2).astype(int)] for _ in "st"
-    )
-    nodes = pd.DataFrame({"label": "Person", "id": np.arange(size).astype(str)})
-    built = Graph.build(nodes, pd.DataFrame({"source": source, "target": target}))
-    show("PageRank", "Building the matrix", "Solving, best of 3", "Summed error")
-    for directed in (True, False):
-        graph, moments = Graph(built.nodes, built.events, directed), [time.perf_counter()]
-        graph.adjacency  # noqa: B018
-        for _ in range(3):
-            moments.append(time.perf_counter())
-            scores = pagerank(graph, tolerance=1e-6)
-        building, *solving = np.diff([*moments, time.perf_counter()])
-        error = np.abs(scores - pagerank(graph, tolerance=1e-11)).sum()
-        show(
-            "directed" if directed else "undirected",
-            f"{building:.2f} s",
-            f"{min(solving):.2f} s",
-            f"{error:.1g}",
-        )
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path, nargs="?")
     parser.add_argument("--speed", action="store_true")
-    parser.add_argument("--pagerank", action="store_true")
     parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000])
     parser.add_argument("--cap", type=float, default=20, help="seconds for one method at one size")
     given = parser.parse_args()
     if given.speed:
         speed(given.sizes, given.cap)
-    elif given.pagerank:
-        large_pagerank()
     elif not given.data:
-        parser.error("give the data folder, --speed or --pagerank")
+        parser.error("give the data folder, or --speed")
     else:
         passed = graphalytics(given.data / "ldbc-graphalytics")
         print()

@@ -4,19 +4,28 @@ import shutil
 import tempfile
 import zipfile
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
+from scipy import sparse
+
 from graphdb_app import Workspace
+from graphdb_app.algorithms.links.pairs import ties
+from graphdb_app.graph.core import Graph
 from graphdb_app.store.local import LocalServer, Release
 from graphdb_app.store.local.jars import LTS, cache_folder, library
 from scripts.pin_jars import coordinates, resolve
 
 VERSION = "2.13.9"
+NAME = f"Neo4j GDS {VERSION}"
 PARTS = ("proc", "opengds-extension", "open-write-services", "proc-sysinfo")
 SERVICES = "META-INF/services/"
+PROJECT = """UNWIND range(0, size($source) - 1) AS at
+RETURN gds.graph.project('graph', $source[at], $target[at], {relationshipType: 'TIE'},
+                         {undirectedRelationshipTypes: ['*']}).nodeCount"""
 
 
 @contextmanager
@@ -28,6 +37,19 @@ def gds_workspace(folder: Path) -> Iterator[Workspace]:
             yield workspace
         finally:
             workspace.db_stop()
+
+
+@contextmanager
+def projected(graph: Graph) -> Iterator[Callable[..., pd.DataFrame]]:
+    """A function that runs Cypher on a new server, whose GDS holds these ties as `graph`, nodes by position."""
+    with tempfile.TemporaryDirectory() as folder, gds_workspace(Path(folder)) as workspace:
+
+        def call(statement: str, **parameters: object) -> pd.DataFrame:
+            return workspace.query(statement, parameters)
+
+        source, target = sparse.triu(ties(graph)).nonzero()
+        call(PROJECT, source=source.tolist(), target=target.tolist())
+        yield call
 
 
 def release() -> Release:
