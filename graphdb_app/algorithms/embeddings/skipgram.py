@@ -23,9 +23,9 @@ from graphdb_app.arrays import Floats, Ints
 from graphdb_app.parallel import chunks, thread_count
 from graphdb_app.progress import track
 
-RATE = 0.022
+RATE = 0.024
 NEGATIVES = 5
-FREQUENT = 1e-3
+FREQUENT = 2e-4
 """Nodes that make up more than this share of the walks are thinned out, as in word2vec."""
 
 PARTS = 32

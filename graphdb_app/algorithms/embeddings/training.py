@@ -16,18 +16,21 @@ from graphdb_app.progress import track
 Trainer = Literal["numba", "gensim"]
 
 GENSIM_RATE = 0.04
+LENGTH = 3.0
+"""Of the median vector. Training leaves it to the graph's size, yet it sets how hard a classifier's penalty bites."""
 
 
 def learn(graph: Graph, walks: Walks, dim: int, window: int, seed: int, trainer: Trainer) -> Floats:
     """Each node's vector as a centre plus its vector as a context (Levy, Goldberg and Dagan, TACL 2015)."""
     if trainer == "gensim":
-        return common.finished(graph, _gensim(walks, graph.size, dim, window, seed))
-    start = common.sketch(graph, dim, seed)
-    model = SkipGram(walks, start, window).fit()
-    # A node that no walk reached still has its random start, which says nothing.
-    return common.finished(
-        graph, (model.vectors + model.contexts) * model.contexts.any(axis=1, keepdims=True)
-    )
+        vectors = _gensim(walks, graph.size, dim, window, seed)
+    else:
+        model = SkipGram(walks, common.sketch(graph, dim, seed), window).fit()
+        # A node that no walk reached still has its random start, which says nothing.
+        vectors = (model.vectors + model.contexts) * model.contexts.any(axis=1, keepdims=True)
+    vectors = common.finished(graph, vectors)
+    vectors *= LENGTH / np.median(np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[graph.connected])
+    return vectors
 
 
 def _gensim(walks: Walks, size: int, dim: int, window: int, seed: int) -> Floats:
