@@ -129,4 +129,5 @@ def _bytes_needed(triples: Triples, width: int, layers: int) -> float:
     nodes = len(triples.labels)
     inboxes = len(pd.unique(relation * nodes + near))
     weights = (nodes + len(triples.relations) * width * (layers + 2)) * width
-    return 4 * (7 * weights + 5 * layers * (nodes + inboxes) * width) + 400 * len(triples)
+    negatives = 1200 * min(len(triples), 200_000)
+    return negatives + 4 * (7 * weights + 5 * layers * (nodes + inboxes) * width) + 400 * len(triples)
