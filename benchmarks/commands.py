@@ -1,6 +1,7 @@
-"""The main job from an empty folder, stage by stage; then each question, as a whole process and through Python.
+"""The main job from an empty folder; then every other command, as a whole process and through Python.
 
 python benchmarks/commands.py DATA/scientific-python
+python benchmarks/commands.py demo
 """
 
 import argparse
@@ -9,84 +10,154 @@ import shlex
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import psutil
 
 from graphdb_app import Workspace
+from graphdb_app.example import write_example
+
+Call = Callable[[], object] | None
+MIDDLE = "MATCH (t:Task) RETURN toString(date(datetime({epochSeconds: toInteger(avg(t.created.epochSeconds))}))) AS day"
+BUSIEST = "MATCH (n:{}) RETURN n.id AS id ORDER BY COUNT {{ (n)--() }} DESC, id LIMIT 1"
 
 
-def command(folder: str, *arguments: str) -> tuple[float, float, str]:
-    """Seconds, peak gigabytes of the Python process, and the output or the error."""
+@dataclass
+class Timing:
+    seconds: float
+    python: float
+    neo4j: float
+    """Peak gigabytes of the two processes."""
+    output: str
+    failed: bool
+
+
+def timed(workspace: Workspace, line: str, limit: float) -> Timing:
     environment = {
-        name: value for name, value in os.environ.items() if not name.startswith(("NEO4J_", "PYTHON"))
+        key: value for key, value in os.environ.items() if not key.startswith(("NEO4J_", "PYTHOND"))
     }
+    program = [
+        sys.executable,
+        "-m",
+        "graphdb_app",
+        "-C",
+        str(workspace.folder),
+        "--quiet",
+        *shlex.split(line),
+    ]
     began, peak = time.perf_counter(), 0
     with tempfile.TemporaryFile("w+") as output:
-        program = [sys.executable, "-m", "graphdb_app", "-C", folder, "--quiet", *arguments]
         process = psutil.Popen(program, stdout=output, stderr=output, env=environment)
         while process.poll() is None:
             with suppress(psutil.Error):
                 peak = max(peak, process.memory_info().rss)
+            if time.perf_counter() - began > limit:
+                process.kill()
             time.sleep(0.01)
         seconds = time.perf_counter() - began
         output.seek(0)
-        return seconds, peak / 1e9, ("FAILED: " if process.returncode else "") + output.read()
+        said = output.read(10_000) or f"stopped after {limit:g} s"
+    server = psutil.Process(pid).memory_info().rss if (pid := workspace.server.pid) else 0
+    return Timing(seconds, peak / 1e9, server / 1e9, said, process.returncode != 0)
 
 
-def measure(workspace: Workspace, data: Path) -> None:
-    folder = str(workspace.folder)
-    print("| Command | Seconds | Python memory, GB |\n|---|---|---|")
-    outputs = []
-    for arguments in (["--help"], ["load", str(data)], ["sync"], ["sync"], ["report"]):
-        seconds, memory, output = command(folder, *arguments)
-        print(f"| `{arguments[0]}` | {seconds:.2f} | {memory:.2f} |", flush=True)
-        outputs.append(output)
-    print(f"\nThe first sync:\n{outputs[2]}", *(each for each in outputs if each.startswith("FAILED")))
+def main_job(workspace: Workspace, data: Path) -> dict[str, Call]:
+    return {"--help": None, f"load '{data}'": None, "sync": workspace.sync}
 
-    person = workspace.stakeholders(top=1)["id"][0]
-    [project] = workspace.query(
-        "MATCH (p:Project) RETURN p.id AS id ORDER BY COUNT { (p)--() } DESC LIMIT 1"
-    )["id"]
-    [skill] = workspace.query("MATCH (s:Skill) RETURN s.id AS id ORDER BY COUNT { (s)--() } DESC LIMIT 1")[
-        "id"
-    ]
-    questions = [
-        ("rank", workspace.rank),
-        ("communities", workspace.communities),
-        (f"similar '{person}'", lambda: workspace.similar(person)),
-        (f"links '{person}'", lambda: workspace.links(person)),
-        ("stakeholders", workspace.stakeholders),
-        (f"team --join '{project}'", lambda: workspace.team(join=project)),
-        (f"assign --title Fix --project '{project}'", lambda: workspace.assign(title="Fix", project=project)),
-        (f"experts '{skill}'", lambda: workspace.experts(skill)),
-        (f"what-if --leaves '{person}'", lambda: workspace.what_if([person])),
-        (f"plan '{project}'", lambda: workspace.plan(project)),
-        ("query top-people", lambda: workspace.query("top-people")),
-    ]
-    print("| Question | First time | Again | In Python |\n|---|---|---|---|")
-    for line, call in questions:
-        first, _, output = command(folder, *shlex.split(line))
-        if output.startswith("FAILED"):
-            print(f"| `{line}` | {output.strip()} | | |")
+
+def questions(w: Workspace, target: str) -> dict[str, Call]:
+    """Each command line, with the same call in Python."""
+    [project], [skill] = (w.query(BUSIEST.format(label))["id"] for label in ("Project", "Skill"))
+    [person] = w.query("top-people", {"top": 1})["id"]
+    [middle] = w.query(MIDDLE)["day"]
+    return {
+        "status": w.status,
+        "runs": w.runs,
+        "query top-people": partial(w.query, "top-people"),
+        f"similar '{person}'": partial(w.similar, person),
+        "rank": w.rank,
+        "communities": w.communities,
+        f"links '{person}'": partial(w.links, person),
+        "stakeholders": w.stakeholders,
+        f"what-if --leaves '{person}'": partial(w.what_if, [person]),
+        f"plan '{project}'": partial(w.plan, project),
+        f"experts '{skill}'": partial(w.experts, skill),
+        f"assign --title Fix --project '{project}'": partial(w.assign, title="Fix", project=project),
+        f"team --join '{project}'": partial(w.team, join=project),
+        f"classify --target {target}": partial(w.classify, target),
+        "embed --format csv": w.embed,
+        "spread": w.spread,
+        "profile": w.profile,
+        f"changes --after {middle}": partial(w.changes, after=middle),
+        "people duplicates": w.duplicates,
+        "evaluate links": w.evaluate_links,
+        "evaluate assign": w.evaluate_assign,
+        "evaluate team": w.evaluate_team,
+        f"evaluate classify --target {target}": partial(w.evaluate_classify, target),
+        f"evaluate labels --target {target}": partial(w.evaluate_labels, target=target),
+        f"evaluate clusters --target {target}": partial(w.evaluate_clusters, target=target),
+        "evaluate reconstruction": w.evaluate_reconstruction,
+        "report": w.report,
+        f"export --out '{w.folder / 'all.parquet'}'": partial(w.export, w.folder / "all.parquet"),
+    }
+
+
+def endings(workspace: Workspace, data: Path) -> dict[str, Call]:
+    """Commands that cannot be run twice alike."""
+    [person] = workspace.query(BUSIEST.format("Person"))["id"]
+    backup = workspace.folder / "backup.zip"
+    lines = [f"db backup '{backup}'", f"db restore '{backup}' --replace", "clean", f"forget '{person}'"]
+    return dict.fromkeys([*lines, f"init '{data}'", f"unload '{data}'", "db stop", "db start"])
+
+
+def measure(workspace: Workspace, commands: dict[str, Call], given: argparse.Namespace) -> None:
+    for line, call in commands.items():
+        if given.only and not line.startswith(tuple(given.only)):
             continue
-        again = command(folder, *shlex.split(line))[0]
-        call()
-        began = time.perf_counter()
-        call()
-        print(f"| `{line}` | {first:.1f} | {again:.1f} | {time.perf_counter() - began:.2f} |", flush=True)
+        first, again, in_python = timed(workspace, line, given.limit), "", ""
+        if first.failed:
+            print(f"| `{line}` | {first.seconds:.1f}: {first.output.strip()[-300:]} |", flush=True)
+            continue
+        if call and first.seconds < given.repeat_under:
+            again = f"{timed(workspace, line, given.limit).seconds:.2f}"
+        if call and float(again or "inf") < given.repeat_under:
+            for _ in range(2 if float(again) < 3 else 1):  # imports are much of a quick first call
+                began = time.perf_counter()
+                call()
+                in_python = f"{time.perf_counter() - began:.2f}"
+        row = f"{first.seconds:.2f} | {again} | {in_python} | {first.python:.2f} | {first.neo4j:.2f}"
+        print(f"| `{line}` | {row} |", first.output if line == "sync" else "", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="a folder with people, tasks and interactions")
-    data = parser.parse_args().data.resolve()
-    with tempfile.TemporaryDirectory() as folder, Workspace(folder, environment={}) as workspace:
+    parser.add_argument("data", help="a folder with people, tasks and interactions; or `demo`")
+    parser.add_argument("--target", default="role", help="a property to classify")
+    parser.add_argument("--only", action="append", help="only commands that start with this; repeatable")
+    parser.add_argument("--repeat-under", type=float, default=30, help="seconds; slower commands run once")
+    parser.add_argument("--limit", type=float, default=float("inf"), help="seconds; stop a command then")
+    parser.add_argument("--keep", type=Path, help="a workspace to use, and to leave loaded and running")
+    given = parser.parse_args()
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Workspace(given.keep or folder, environment={}) as workspace,
+    ):
+        data = workspace.folder / "data" if given.data == "demo" else Path(given.data).resolve()
+        if given.data == "demo":
+            write_example(data)
+        print("| Command | First | Again | In Python | Python, GB | Neo4j, GB |\n|---|--:|--:|--:|--:|--:|")
         try:
-            measure(workspace, data)
+            measure(workspace, main_job(workspace, data), given)
+            measure(workspace, questions(workspace, given.target), given)
+            if not given.keep:
+                measure(workspace, endings(workspace, data), given)
         finally:
-            workspace.db_stop()
+            if not given.keep:
+                workspace.db_stop()
 
 
 if __name__ == "__main__":

@@ -10,22 +10,32 @@ from collections.abc import Callable
 from pathlib import Path
 
 import neo4j
-import numpy as np
 import pandas as pd
-from generated import edge_list, named
+from generated import edge_list
 
 from graphdb_app import Workspace
-from graphdb_app.questions.answer import NodeValues, NodeVectors, Stored
+from graphdb_app.parallel import chunks
+from graphdb_app.questions.answer import NodeVectors, Stored
 from graphdb_app.store.publish import publish
 from graphdb_app.store.runs import Run
 
-MERGE = """
+KEY = "CREATE CONSTRAINT IF NOT EXISTS FOR (n:Obvious) REQUIRE n.id IS UNIQUE"
+MERGE_NODES = "UNWIND $rows AS row MERGE (:Obvious {id: row.id})"
+MERGE_TIES = """
 UNWIND $rows AS row
-MATCH (a:Person {id: row.source}), (b:Person {id: row.target})
+MATCH (a:Obvious {id: row.source}), (b:Obvious {id: row.target})
 MERGE (a)-[r:OBVIOUS]->(b) SET r.weight = 1.0, r.times = [row.time], r.sources = ['ties.csv']
 """
 ROWS = "MATCH (a:Person)-[r]->(b:Person) RETURN a.id, b.id, r.weight"
-SAMPLE = 200_000
+
+
+def obvious_load(driver: neo4j.Driver, file: Path) -> None:
+    ties = pd.read_csv(file)
+    people = pd.DataFrame({"id": pd.concat([ties["source"], ties["target"]]).unique()})
+    driver.execute_query(KEY)
+    for statement, table in ((MERGE_NODES, people), (MERGE_TIES, ties)):
+        for rows in chunks(len(table), 20_000):
+            driver.execute_query(statement, rows=table[rows].to_dict("records"))
 
 
 def timed(work: str, count: int, action: Callable[[], object]) -> None:
@@ -38,8 +48,9 @@ def timed(work: str, count: int, action: Callable[[], object]) -> None:
 def measure(workspace: Workspace, people: int, count: int) -> None:
     file, ties = workspace.folder / "ties.csv", edge_list(people, count).drop_duplicates(["source", "target"])
     # A small round first, so that the server has compiled the statements.
-    ties.head(50_000).to_csv(file, index=False)
+    ties.head(200_000).to_csv(file, index=False)
     workspace.load(file)
+    workspace.graph()
     workspace.rank(write=True)
     workspace.clean()
     workspace.unload(file)
@@ -47,7 +58,9 @@ def measure(workspace: Workspace, people: int, count: int) -> None:
     print("| Work | Items | Seconds | Per second |\n|---|---|---|---|")
     ties.to_csv(file, index=False)
     timed("First load, from CSV", len(ties), lambda: workspace.load(file))
-    timed("Pull, with times", len(ties), workspace.graph)
+    for _ in range(3):
+        timed("Pull, with times", len(ties), workspace.graph)
+        timed("Pull, weights only", len(ties), lambda: workspace._pull(timeless=True))
     nodes = workspace.graph().nodes[["label", "id"]]
 
     def store(part: Stored) -> Callable[[], None]:
@@ -75,20 +88,8 @@ def measure(workspace: Workspace, people: int, count: int) -> None:
         len(ties),
         lambda: driver.execute_query(ROWS, result_transformer_=neo4j.Result.to_df),
     )
-    rows = ties.head(SAMPLE).to_dict("records")
-    batches = [rows[start : start + 20_000] for start in range(0, len(rows), 20_000)]
-    driver.execute_query(MERGE, rows=batches.pop())
-    timed(
-        "Obvious load: `UNWIND` of maps, `MERGE`",
-        sum(map(len, batches)),
-        lambda: [driver.execute_query(MERGE, rows=each) for each in batches],
-    )
-
-    pd.DataFrame({"id": named("p", np.arange(count))}).to_csv(workspace.folder / "people.csv", index=False)
-    workspace.load(workspace.folder / "people.csv")
-    nodes = pd.DataFrame({"label": "Person", "id": named("p", np.arange(count))})
-    for seed, work in enumerate(("Write scores, the first time", "Write scores again")):
-        timed(work, count, store(NodeValues(nodes.assign(score=np.random.default_rng(seed).random(count)))))
+    ties.to_csv(obvious := workspace.folder / "obvious.csv", index=False)
+    timed("Obvious load: `UNWIND` of maps, `MERGE`", len(ties), lambda: obvious_load(driver, obvious))
 
 
 def main() -> None:

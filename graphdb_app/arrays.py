@@ -1,4 +1,4 @@
-"""Short names for array types, and two helpers that NumPy lacks."""
+"""Short names for array types, and helpers that NumPy lacks."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
@@ -22,6 +22,13 @@ def order_by(keys: Ints, tie_breakers: Callable[[Ints], Sequence[Any]]) -> Ints:
     rows = order[shared]
     order[shared] = rows[np.lexsort((*tie_breakers(rows), keys[rows]))]
     return order
+
+
+def highest(values: Floats, count: int) -> Ints:
+    """The places of the `count` highest values, from the top; equal ones keep their order. Only those are sorted."""
+    least = np.partition(values, -count)[-count] if 0 < count < len(values) else -np.inf
+    above, level = np.flatnonzero(values > least), np.flatnonzero(values == least)
+    return np.append(above[np.argsort(-values[above], kind="stable")], level[:count])[:count]
 
 
 def pooled(parts: Iterable[Mapping[str, NDArray[Any]]]) -> dict[str, NDArray[Any]]:

@@ -74,8 +74,8 @@ def _connect(address: str) -> "Client":
         from distributed import Client
     except ImportError:
         raise InputError(
-            "--cluster needs Dask. Install graphdb-app with its extra `cluster`: pip install '.[cluster]' in "
-            "its folder."
+            "--cluster needs the optional extra `cluster`. Install it in graphdb-app's folder, with "
+            "`pip install '.[cluster]'` or `uv sync --extra cluster`."
         ) from None
     if not address.strip():  # Dask would start a cluster of its own
         raise InputError("--cluster needs the address of a Dask scheduler, such as tcp://HOST:8786.")

@@ -33,6 +33,8 @@ settings.load_profile("seeded")
 # No test, nor any process that one starts, may reach the developer's own database.
 for name in [name for name in os.environ if name.startswith("NEO4J_")]:
     del os.environ[name]
+# The tests' servers live too briefly to earn back the time of Java's optimising compiler.
+os.environ["GRAPHDB_JAVA_OPTIONS"] = "-XX:TieredStopAtLevel=1"
 
 
 @pytest.fixture(scope="session")

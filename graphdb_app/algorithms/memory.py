@@ -14,12 +14,19 @@ class WouldNotFit(InputError):
     """The work was refused before it began."""
 
 
+def total() -> float:
+    """The bytes that this machine, or this container, has."""
+    return min(psutil.virtual_memory().total, _container_limit())
+
+
 def available() -> float:
     """The bytes that this process can still take."""
-    free = float(psutil.virtual_memory().available)
-    if CONTAINER_LIMIT.is_file() and (limit := CONTAINER_LIMIT.read_text().strip()).isdigit():
-        return min(free, float(int(limit) - psutil.Process().memory_info().rss))
-    return free
+    return min(psutil.virtual_memory().available, _container_limit() - psutil.Process().memory_info().rss)
+
+
+def _container_limit() -> float:
+    limited = CONTAINER_LIMIT.is_file() and (limit := CONTAINER_LIMIT.read_text().strip()).isdigit()
+    return float(limit if limited else "inf")
 
 
 def require(needed: float, work: str, alternative: str) -> None:

@@ -7,7 +7,16 @@ from typer import Argument, Option
 
 from graphdb_app.algorithms.embeddings import METHODS
 from graphdb_app.cli.app import command, evaluate
-from graphdb_app.cli.options import Seed, Settings, Top, method_option, pairs, selection, writing
+from graphdb_app.cli.options import (
+    Seed,
+    Settings,
+    Top,
+    distributing,
+    method_option,
+    pairs,
+    selection,
+    writing,
+)
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -76,7 +85,7 @@ def contenders(
 ) -> None: ...
 
 
-@command(contenders, selection, into=evaluate, name="labels")
+@command(contenders, distributing, selection, into=evaluate, name="labels")
 def evaluate_labels(
     workspace: "Workspace",
     target: Annotated[str, Option(metavar="PROPERTY", help="What to predict; it may be a list.")] = "class",

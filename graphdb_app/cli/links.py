@@ -8,7 +8,7 @@ from typer import Argument, Option
 from graphdb_app.algorithms.links import METHODS
 from graphdb_app.cli.app import command, evaluate
 from graphdb_app.cli.embeddings import Device, Layer
-from graphdb_app.cli.options import Among, Seed, Settings, names_in, pairs, selection, writing
+from graphdb_app.cli.options import Among, Seed, Settings, distributing, names_in, pairs, selection, writing
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -34,7 +34,7 @@ def by_type(
 ) -> None: ...
 
 
-@command(by_type, writing, selection)
+@command(by_type, writing, distributing, selection)
 def links(
     workspace: "Workspace",
     person: Annotated[
@@ -69,7 +69,7 @@ def links(
     )
 
 
-@command(by_type, selection, into=evaluate, name="links")
+@command(by_type, distributing, selection, into=evaluate, name="links")
 def evaluate_links(
     workspace: "Workspace",
     methods: Annotated[list[str] | None, METHOD] = None,

@@ -75,4 +75,12 @@ def selection(
 def writing(write: Annotated[bool, Option("--write", help="Store the result in Neo4j.")] = False) -> None: ...
 
 
+def distributing(
+    cluster: Annotated[
+        str | None,
+        Option(metavar="ADDRESS", help="Score and backtest on the workers of this Dask scheduler."),
+    ] = None,
+) -> None: ...
+
+
 def printing(format: Annotated[Format, Option(help="How to print the rows.")] = "table") -> None: ...

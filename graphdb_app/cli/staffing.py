@@ -12,6 +12,7 @@ from graphdb_app.cli.options import (
     Seed,
     Settings,
     Top,
+    distributing,
     method_option,
     names_in,
     pairs,
@@ -107,7 +108,7 @@ def team(
     )
 
 
-@command(writing, selection)
+@command(writing, distributing, selection)
 def assign(
     workspace: "Workspace",
     task: Annotated[
@@ -156,7 +157,7 @@ def experts(
     return workspace.experts(" ".join(text), top=top, among=names_in(among), **common)
 
 
-@command(writing, selection)
+@command(writing, distributing, selection)
 def classify(
     workspace: "Workspace",
     target: Target,
@@ -191,7 +192,7 @@ def classify(
     )
 
 
-@command(selection, into=evaluate, name="assign")
+@command(distributing, selection, into=evaluate, name="assign")
 def evaluate_assign(
     workspace: "Workspace",
     cuts: Cuts = None,
@@ -203,7 +204,7 @@ def evaluate_assign(
     return workspace.evaluate_assign(cuts=cuts or (), days=days, seed=seed, **common)
 
 
-@command(selection, into=evaluate, name="team")
+@command(distributing, selection, into=evaluate, name="team")
 def evaluate_team(
     workspace: "Workspace",
     methods: Annotated[list[str] | None, method_option(staffing.METHODS)] = None,
@@ -219,7 +220,7 @@ def evaluate_team(
     )
 
 
-@command(selection, into=evaluate, name="classify")
+@command(distributing, selection, into=evaluate, name="classify")
 def evaluate_classify(
     workspace: "Workspace",
     target: Target = "class",

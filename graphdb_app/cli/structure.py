@@ -9,7 +9,16 @@ from graphdb_app.algorithms.communities import METHODS as GROUPINGS
 from graphdb_app.algorithms.profile import METHODS as RANDOM_GRAPHS
 from graphdb_app.algorithms.spread import METHODS as CONTAGIONS
 from graphdb_app.cli.app import command, evaluate
-from graphdb_app.cli.options import Seed, Settings, Top, method_option, pairs, selection, writing
+from graphdb_app.cli.options import (
+    Seed,
+    Settings,
+    Top,
+    distributing,
+    method_option,
+    pairs,
+    selection,
+    writing,
+)
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -89,7 +98,7 @@ def profile(
     return workspace.profile(method=method, samples=samples, property=property, seed=seed, **common)
 
 
-@command(selection, into=evaluate, name="clusters")
+@command(distributing, selection, into=evaluate, name="clusters")
 def evaluate_clusters(
     workspace: "Workspace",
     methods: Annotated[list[str] | None, method_option(GROUPINGS)] = None,

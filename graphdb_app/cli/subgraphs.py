@@ -8,7 +8,7 @@ from typer import Option
 from graphdb_app.algorithms.neural import ENCODERS
 from graphdb_app.cli.app import app, command, evaluate, group
 from graphdb_app.cli.embeddings import Device
-from graphdb_app.cli.options import Seed, Settings, Top, pairs, selection, writing
+from graphdb_app.cli.options import Seed, Settings, Top, distributing, pairs, selection, writing
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -46,7 +46,7 @@ def learning(
 ) -> None: ...
 
 
-@command(grouping, learning, writing, selection, into=subgraphs)
+@command(grouping, learning, writing, distributing, selection, into=subgraphs)
 def classify(
     workspace: "Workspace",
     method: Annotated[str, METHOD] = "gin",
@@ -90,7 +90,7 @@ def embed(
     return None if out else rows
 
 
-@command(grouping, learning, selection, into=evaluate, name="subgraphs")
+@command(grouping, learning, distributing, selection, into=evaluate, name="subgraphs")
 def evaluate_subgraphs(
     workspace: "Workspace",
     methods: Annotated[list[str] | None, METHOD] = None,

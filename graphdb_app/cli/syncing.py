@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from graphdb_app.cli.app import command
-from graphdb_app.cli.options import Seed, Top, selection
+from graphdb_app.cli.options import Seed, Top, distributing, selection
 from graphdb_app.cli.terminal import log
 
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from graphdb_app.workspace import Workspace
 
 
-@command()
+@command(distributing)
 def sync(
     workspace: "Workspace",
     every: Annotated[
@@ -30,14 +30,15 @@ def sync(
         bool, Option("--scheduled", help="Keep running, on graphdb.toml's schedule.")
     ] = False,
     threads: Annotated[int | None, Option(min=1, help="At most this many threads.")] = None,
+    **common: Any,
 ) -> "DataFrame | None":
     """Reread the sources, analyse what changed, and store the results."""
     # A service manager's stop is treated as Ctrl-C: the run is recorded as stopped, and the next one finishes it.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if every is None and cron is None and not scheduled:
-        return workspace.sync(threads=threads)
+        return workspace.sync(threads=threads, **common)
     with suppress(KeyboardInterrupt):
-        workspace.keep_in_sync(every=every, cron=cron, timezone=timezone, threads=threads)
+        workspace.keep_in_sync(every=every, cron=cron, timezone=timezone, threads=threads, **common)
     log.info("Stopped.")
     return None
 

@@ -1,13 +1,15 @@
 """The backtest of `assign`: freeze the records at a cut, and rank people for the tasks that came next."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from graphdb_app.algorithms.staffing import assigning
 from graphdb_app.algorithms.staffing.assigning import SIGNALS, Moment, Records, Shortlists
-from graphdb_app.arrays import Bools, Floats
+from graphdb_app.arrays import Bools, Floats, pooled
+from graphdb_app.cluster import cluster_map
 from graphdb_app.evaluation import metrics
 
 MOST_TASKS = 3000
@@ -26,19 +28,25 @@ def backtest(records: Records, periods: Sequence[tuple[float, float]], seed: int
 
     Empty if nobody who was known at a cut took a task after it.
     """
-    hits: dict[str, list[Bools]] = {}
-    for cut, end in periods:
-        tasks, takers = assigning.taken_between(records.ledger, cut, end, MOST_TASKS)
-        if len(tasks):
-            lists = Moment(records, cut).shortlists(records.wanted(tasks), tasks)
-            right = assigning.took(takers, lists.people)
-            weights, _ = assigning.train(records, cut, np.unique(lists.forms).tolist())
-            for name, scores in _scores(lists, weights).items():
-                order = np.lexsort((lists.people, -scores, lists.people < 0))[:, :DEPTH]
-                hits.setdefault(name, []).append(np.take_along_axis(right, order, axis=1))
-    rows = metrics.summary({name: _measures(np.vstack(each)) for name, each in hits.items()}, seed)
-    rows.attrs = {"tasks": sum(map(len, hits.get("auto", ())))}
+    hits = pooled(cluster_map(partial(_hits, records), periods, map))
+    rows = metrics.summary({name: _measures(each) for name, each in hits.items()}, seed)
+    rows.attrs = {"tasks": len(hits.get("auto", ()))}
     return rows
+
+
+def _hits(records: Records, period: tuple[float, float]) -> dict[str, Bools]:
+    """For each method, task by place: whether that person took the task."""
+    cut, end = period
+    tasks, takers = assigning.taken_between(records.ledger, cut, end, MOST_TASKS)
+    if not len(tasks):
+        return {}
+    lists = Moment(records, cut).shortlists(records.wanted(tasks), tasks)
+    right = assigning.took(takers, lists.people)
+    weights, _ = assigning.train(records, cut, np.unique(lists.forms).tolist())
+    return {
+        name: np.take_along_axis(right, np.lexsort((lists.people, -scores, lists.people < 0))[:, :DEPTH], 1)
+        for name, scores in _scores(lists, weights).items()
+    }
 
 
 def _scores(lists: Shortlists, weights: Floats) -> dict[str, Floats]:

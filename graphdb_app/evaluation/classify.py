@@ -9,6 +9,7 @@ from scipy import sparse
 
 from graphdb_app.algorithms.staffing import choice
 from graphdb_app.arrays import Bools, Floats, Ints
+from graphdb_app.cluster import cluster_map
 
 FOLDS = 5
 ENOUGH_TESTED = 2000
@@ -62,11 +63,13 @@ def held_out(
     sets: sparse.csr_array | None = None,
 ) -> HeldOut:
     """`predict` goes from values with NaN for the unknown to a result for each node."""
-    said = []
-    for hidden in rounds:
+
+    def fold(hidden: Ints) -> Floats:
         known = values.copy()
         known[hidden] = np.nan
-        said.append(predict(known)[hidden[:ENOUGH_TESTED]])
+        return predict(known)[hidden[:ENOUGH_TESTED]]
+
+    said = list(cluster_map(fold, rounds, map))
     tested = np.concatenate([hidden[:ENOUGH_TESTED] for hidden in rounds])
     return HeldOut(values[tested] if sets is None else sets[tested].toarray(), np.concatenate(said))
 

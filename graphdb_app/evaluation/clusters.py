@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Mapping
 from functools import partial
+from itertools import islice, product
 from typing import Annotated, Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from graphdb_app.algorithms.communities.kmeans import cluster, likely_count
 from graphdb_app.algorithms.communities.partitions import Cover, modularity
 from graphdb_app.algorithms.embeddings.validation import labels_of, without_answers
 from graphdb_app.arrays import Bools, Floats, Ints
+from graphdb_app.cluster import cluster_map
 from graphdb_app.errors import Unanswerable
 from graphdb_app.evaluation import metrics
 from graphdb_app.evaluation.contenders import Contenders, Outside
@@ -67,8 +69,9 @@ def evaluate_clusters(
 
     results = {}
     shuffled: list[Ints] = []
-    for name, find in track(finders.items(), "Comparing methods"):
-        partitions = [found.main if isinstance(found, Cover) else found for found in map(find, seeds)]
+    every = cluster_map(lambda fold: finders[fold[0]](fold[1]), product(finders, seeds), map)
+    for name in track(finders, "Comparing methods"):
+        partitions = [found.main if isinstance(found, Cover) else found for found in islice(every, repeats)]
         results[name] = marks(partitions)
         shuffled = shuffled or [_shuffled(graph, *each) for each in zip(partitions, seeds, strict=True)]
     rows = metrics.summary(results | {"shuffled": marks(shuffled)}, seed)

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from scipy import sparse
 
 from graphdb_app.algorithms.embeddings.validation import Labels, f1_scores, labels_of, without_answers
 from graphdb_app.arrays import Bools, Floats
+from graphdb_app.cluster import cluster_map
 from graphdb_app.errors import Unanswerable
 from graphdb_app.evaluation import metrics
 from graphdb_app.evaluation.contenders import Contenders, Outside
@@ -85,8 +87,8 @@ def evaluate_labels(
     )
 
     def marks(found: Floats | sparse.csr_array | None) -> dict[str, Floats]:
-        turns = track(range(seed, seed + repeats), "Classifying")
-        micro, macro = np.transpose([f1_scores(found, labels, labelled, turn) for turn in turns])
+        scores = cluster_map(partial(f1_scores, found, labels, labelled), range(seed, seed + repeats), map)
+        micro, macro = np.transpose(list(track(scores, "Classifying", repeats)))
         return {"micro-f1": micro, "macro-f1": macro}
 
     results = {name: marks(found) for name, _, found in contenders}

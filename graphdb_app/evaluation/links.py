@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Mapping
 from functools import partial
+from itertools import product
 from typing import Annotated, Any
 
 import numpy as np
@@ -24,7 +25,8 @@ from graphdb_app.algorithms.links.pairs import (
     with_values,
 )
 from graphdb_app.algorithms.links.splits import Split, cut_at, first_meetings, hide_ties, strangers, time_when
-from graphdb_app.arrays import Floats, Ints
+from graphdb_app.arrays import Floats, Ints, pooled
+from graphdb_app.cluster import cluster_map
 from graphdb_app.errors import InputError, Unanswerable
 from graphdb_app.evaluation import metrics
 from graphdb_app.evaluation.contenders import Contenders, Outside
@@ -35,6 +37,9 @@ from graphdb_app.methods import checked
 from graphdb_app.times import Moment, day, to_seconds
 
 log = logging.getLogger(__name__)
+
+Contender = Callable[..., Callable[[Graph], Predictor]]
+"""From a `seed` to a method."""
 
 BASELINES = ("adamic-adar", "rwr", "popularity")
 MET = 0.8
@@ -67,45 +72,50 @@ def evaluate_links(
     """
     if graph.weighted:
         graph.check_weights()
-    settings, contenders = dict(settings or {}), dict[str, Callable[..., Predictor]]()
+    settings, contenders = dict(settings or {}), dict[str, Contender]()
     if vectors:
         graph, contenders = _outside(graph, vectors, settings.get("operator", "hadamard"))
         if not any(map(METHODS.embeds, methods)):
             settings.pop("operator", None)
     ours = variants(METHODS, methods or (() if vectors else (METHODS.default, "srw")), settings)
     ours += [each for each in variants(METHODS, BASELINES) if each not in ours]
-    results: dict[str, dict[str, list[Floats]]] = {}
-    for turn in range(seed, seed + repeats):
-        split = _split(peaceful(graph, adverse), cut, hide, turn)
-        if turn == seed:
-            log.info("%s", tested_on := _described(split))
-        then = graph.until(split.time) if adverse and split.time is not None else graph
-        exam = _Exam(split, kept_apart(split.rules, then, adverse), turn)
-        bound = {name: partial(method, seed=turn) for name, method in contenders.items()}
-        bound |= {each.name: METHODS.bind(each.method, each.settings, seed=turn) for each in ours}
-        for name, method in bound.items():
-            for metric, values in exam.marks(method(split.before)).items():
-                results.setdefault(name, {}).setdefault(metric, []).append(values)
-    pooled = {
-        name: {key: np.concatenate(parts) for key, parts in found.items()} for name, found in results.items()
-    }
-    table = metrics.summary(pooled, seed)
+    contenders |= {each.name: partial(METHODS.bind, each.method, each.settings) for each in ours}
+    latest: dict[int, _Exam] = {}
+
+    def exam(turn: int) -> _Exam:
+        """Only one is held at a time, here and on each worker."""
+        if (found := latest.get(turn)) is None:
+            latest.clear()
+            split = _split(peaceful(graph, adverse), cut, hide, turn)
+            then = graph.until(split.time) if adverse and split.time is not None else graph
+            found = latest[turn] = _Exam(split, kept_apart(split.rules, then, adverse), turn)
+        return found
+
+    def marks(fold: tuple[int, str]) -> dict[str, Floats]:
+        turn, name = fold
+        sat = exam(turn)
+        return sat.marks(contenders[name](seed=turn)(sat.split.before))
+
+    log.info("%s", tested_on := _described(exam(seed).split))
+    results = list(cluster_map(marks, product(range(seed, seed + repeats), contenders), map))
+    by_method = {name: pooled(results[at :: len(contenders)]) for at, name in enumerate(contenders)}
+    table = metrics.summary(by_method, seed)
     used = {each.name: METHODS.options(each.method) | each.settings for each in ours}
     table.attrs = {"tested_on": tested_on, "repeats": repeats, "seed": seed, "settings": used}
     return table
 
 
-def _outside(
-    graph: Graph, vectors: Outside, operators: Any
-) -> tuple[Graph, dict[str, Callable[..., Predictor]]]:
+def _outside(graph: Graph, vectors: Outside, operators: Any) -> tuple[Graph, dict[str, Contender]]:
     """The graph over the nodes that every set has a vector for, and a method for each set and operator."""
     log.warning("Outside vectors are judged fairly only if they were made without the ties that are tested.")
-    given, methods = Contenders.of(graph, (), None, vectors, 0), dict[str, Callable[..., Predictor]]()
+    given, methods = Contenders.of(graph, (), None, vectors, 0), dict[str, Contender]()
     for operator in operators.split(",") if isinstance(operators, str) else operators:
         chosen = checked(embedded, {"operator": operator.strip()}, "vectors")
         for name, placed in given.outside.items():
             embed = partial(lambda kept, graph: kept, placed[given.shared])
-            methods[f"{name} operator={chosen['operator']}"] = partial(embedded, embed=embed, **chosen)
+            methods[f"{name} operator={chosen['operator']}"] = partial(
+                partial, embedded, embed=embed, **chosen
+            )
     return graph.with_nodes(given.shared), methods
 
 

@@ -14,12 +14,12 @@ from graphdb_app.algorithms.staffing import assigning
 from graphdb_app.algorithms.staffing.assigning import SHORTLIST, Moment, Records
 from graphdb_app.algorithms.staffing.ledger import Ledger
 from graphdb_app.arrays import Bools, Floats, Ints
+from graphdb_app.cluster import cluster_map
 from graphdb_app.errors import InputError, Unanswerable
 from graphdb_app.evaluation.assign import backtest
 from graphdb_app.graph.core import PERSON, Graph
 from graphdb_app.graph.lookup import Names, find, find_all
 from graphdb_app.models import Model, remembered
-from graphdb_app.parallel import parallel_map
 from graphdb_app.questions import checks
 from graphdb_app.questions.answer import SIGNIFICANT_DIGITS, Answer, Ties
 from graphdb_app.questions.assign_reasons import TOPICS, Asked, by_topic, reasons
@@ -210,7 +210,7 @@ class _Ranker:
                 example=lists.examples[at],
             )
 
-        return pd.concat(parallel_map(rank, assigning.batches(len(rows), room)), ignore_index=True)
+        return pd.concat(cluster_map(rank, assigning.batches(len(rows), room)), ignore_index=True)
 
     def spread(self, allowed: Bools, load: Ints, cap: int) -> pd.DataFrame:
         """One person per task. Tasks whose shortlists fill up get new ones, until all are placed or all are full."""

@@ -18,5 +18,11 @@ def counts(database: Database) -> tuple[dict[str, int], dict[str, int]]:
     return nodes, {each: database.read(statement("count_ties", type=each))[0]["count"] for each in types}
 
 
+def node_counts(database: Database) -> dict[str, int]:
+    """Nodes by label, under our names."""
+    nodes, schema = counts(database)[0], database.schema
+    return {ours: nodes[schema.label(ours)] for ours in schema.our_labels(nodes)}
+
+
 def holds_data(database: Database) -> bool:
     return bool(database.read(statement("any_node"), own=list(OWN_LABELS)))

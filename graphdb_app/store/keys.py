@@ -1,5 +1,7 @@
 """Finding stored nodes by their business key."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -12,12 +14,21 @@ from graphdb_app.store.database import Database
 from graphdb_app.store.statements import statement
 
 
-def node_keys(database: Database, label: str) -> pd.DataFrame:
-    """`id` and internal id (`node`) of each node of the label; `attrs` counts the `keyless` ones.
+def key_forms(ids: Iterable[str]) -> list[str | int]:
+    """A key may be a number in a database that we did not load."""
+    texts = list(ids)
+    digits = (id for id in texts if id.isascii() and id.isdigit() and len(id) < 19)
+    return [*texts, *(int(id) for id in digits if str(int(id)) == id)]
 
-    The internal ids are good for as long as the write lock is held, or another transaction stays open.
+
+def node_keys(database: Database, label: str, ids: Iterable[str] | None = None) -> pd.DataFrame:
+    """`id` and internal id (`node`) of the nodes of the label, or of those with these `ids`.
+
+    `attrs` counts the `keyless` ones. The internal ids are good for as long as the write lock is held, or
+    another transaction stays open.
     """
-    [row] = database.read(statement("node_keys", **database.schema.node(label)))
+    text = statement("node_keys" if ids is None else "some_node_keys", **database.schema.node(label))
+    [row] = database.read(text, keys=key_forms(() if ids is None else ids))
     keys = _keys(row)
     keys.attrs["keyless"] = row["keyless"]
     return keys

@@ -15,7 +15,6 @@ from graphdb_app.store.database import Database
 from graphdb_app.store.keys import node_keys
 from graphdb_app.store.pull_events import (
     NODES_PER_STATEMENT,
-    STORED_AS,
     queried_ties,
     seconds_of,
     stored_events,
@@ -26,6 +25,8 @@ from graphdb_app.store.statements import statement
 log = logging.getLogger(__name__)
 
 MODEL_LABELS = (PERSON, "Team", "Skill", "Project", "Task", "Process", "Risk")
+NAMES = ("name", "title")
+"""The properties that give a node its name."""
 DATE_PROPERTIES = ("created", "done", "due", "start", "left")
 SUMMED_FROM = 500_000
 """With fewer relationships, reading every event takes too little time to be worth giving up their dates."""
@@ -35,6 +36,7 @@ def pull(
     database: Database,
     *,
     labels: Collection[str] | None = None,
+    ids: Collection[str] | None = None,
     described: Collection[str] | None = None,
     properties: Collection[str] | None = None,
     results: Collection[str] = (),
@@ -42,7 +44,7 @@ def pull(
     edges: bool = True,
     timeless: bool = False,
 ) -> Graph:
-    """The graph among `labels`, with these `properties` of the `described` ones; by default all of each.
+    """The graph among `labels` and `ids`, with these `properties` of the `described` ones; by default all of each.
 
     Our own results are left out, except those named in `results`. `columns` are relationship properties to
     bring along; `origin` is the source of each event. A `timeless` reader needs only each pair's total weight.
@@ -55,7 +57,8 @@ def pull(
         def of_label(label: str) -> pd.DataFrame:
             names = database.schema.our_properties(label, tokens["keys"])
             names = [name for name in names if name != "id" and (properties is None or name in properties)]
-            return _nodes(database, label, names if described is None or label in described else [], results)
+            names = names if described is None or label in described else []
+            return _nodes(database, label, node_keys(database, label, ids), names, results)
 
         frames = [of_label(label) for label in present if labels is None or label in labels]
         found = pd.concat([_NO_NODES, *frames], ignore_index=True)
@@ -65,8 +68,8 @@ def pull(
         summed = timeless and not columns and _is_large(database)
         if edges:
             types = database.schema.our_types(tokens["types"])
-            stored = [name for name in columns if STORED_AS.get(name, name) in tokens["keys"]]
-            events += stored_events(database, found["_node"].to_numpy(), position, types, stored, summed)
+            internal = found["_node"].to_numpy()
+            events += stored_events(database, internal, position, types, columns, tokens["keys"], summed)
             events += queried_ties(database, nodes)
     table = pd.concat(events, ignore_index=True) if events else _NO_EVENTS.copy()
     for name in columns:
@@ -103,8 +106,10 @@ _NO_EVENTS = pd.DataFrame({"source": [], "target": [], "type": [], "weight": [],
 )
 
 
-def _nodes(database: Database, label: str, names: Sequence[str], results: Collection[str]) -> pd.DataFrame:
-    schema, keys = database.schema, node_keys(database, label)
+def _nodes(
+    database: Database, label: str, keys: pd.DataFrame, names: Sequence[str], results: Collection[str]
+) -> pd.DataFrame:
+    schema = database.schema
     if keyless := keys.attrs.pop("keyless"):
         log.warning(
             f"{keyless:,} {schema.label(label)} nodes have no `{schema.property(label, 'id')}` and are "

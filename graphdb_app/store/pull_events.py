@@ -1,7 +1,7 @@
 """The relationships' part of a pull: a row per event, between positions in the table of nodes."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -32,9 +32,13 @@ def stored_events(
     positions: Ints,
     types: Sequence[str],
     columns: Sequence[str],
+    keys: Collection[str],
     summed: bool,
 ) -> Iterator[pd.DataFrame]:
-    """The events among these internal ids. `summed` gives one undated event per relationship."""
+    """The events among these internal ids; `summed` gives one undated event per relationship.
+
+    `keys` are the names of all the database's properties.
+    """
     schema, codes = database.schema, {ours: code for code, ours in enumerate(sorted(types))}
     kinds = pd.CategoricalDtype(
         list(codes)
@@ -43,7 +47,9 @@ def stored_events(
     for ours in types:
         mapping = schema.relationship(ours)
         alike.setdefault((mapping.weight, mapping.time), {})[schema.type(ours)] = ours
+    columns = [name for name in columns if STORED_AS.get(name, name) in keys]
     stored_as = [STORED_AS.get(name, name) for name in columns]
+    shared = {"columns": stored_as, "marked": "_result" in keys, "uneven": "weights" in keys}
     # By internal id: the position plus one. Pages that stay zero take no memory. The last stands for all beyond.
     known = np.zeros(nodes.max(initial=0) + 2, np.int32)
     known[nodes] = positions + 1
@@ -68,7 +74,7 @@ def stored_events(
         text = statement(
             "summed_events" if summed else "events", types=any_of(named), weight=weight, time=time
         )
-        found = database.read(text, nodes=nodes[rows].tolist(), columns=stored_as, mapped=weight != "weight")
+        found = database.read(text, nodes=nodes[rows].tolist(), mapped=weight != "weight", **shared)
         return [table(row, named[row["type"]]) for row in found]
 
     jobs = [(names, rows) for names in alike for rows in chunks(len(nodes), NODES_PER_STATEMENT)]

@@ -10,6 +10,7 @@ from graphdb_app.arrays import Floats, Ints
 from graphdb_app.errors import InputError
 from graphdb_app.store.bulk import Bulk
 from graphdb_app.store.database import Database
+from graphdb_app.store.keys import key_forms
 from graphdb_app.store.schema import Cypher
 from graphdb_app.store.statements import statement
 
@@ -75,8 +76,7 @@ def nearest(database: Database, name: str, label: str, id: str, among: str, coun
         raise InputError(
             f"No {among} node has a stored {name!r}. Run `graphdb-app embed --write` or `graphdb-app sync` first."
         )
-    # A key may be a number in a database that we did not load.
-    keys = [id, int(id)] if id.isascii() and id.isdigit() and len(id) < 19 and str(int(id)) == id else [id]
+    keys = key_forms([id])
     text = statement("nearest", **schema.node(label), name=name, found_key=schema.property(among, "id"))
     rows = database.read(
         text, keys=keys, index=indexes[schema.label(among)], count=max(count + 1, SEARCHED_AT_LEAST)

@@ -24,7 +24,7 @@ from graphdb_app.graph.selection import NO_GRAPH, Selection, View
 from graphdb_app.methods import checked
 from graphdb_app.questions.answer import Answer
 from graphdb_app.store.publish import is_whole, publish
-from graphdb_app.store.pull import pull
+from graphdb_app.store.pull import NAMES, pull
 from graphdb_app.store.runs import Run, as_stored, read_runs
 from graphdb_app.workspace.base import STATE_FOLDER, Base
 from graphdb_app.workspace.model_files import kept_model
@@ -168,7 +168,7 @@ class Asking(Base):
             return selection.apply(replace(batch.whole, events=events), view)
         if only_ties and not selection.around:
             timeless = selection.since is None and selection.until is None
-            read = partial(read, properties=("name", "title"), timeless=timeless)
+            read = partial(read, properties=NAMES, timeless=timeless)
         if (selection.graph or view) == "people" and not (selection.labels or selection.around):
             about_people = read(labels=(PERSON, "Team", *SHARED_TYPES), described=(PERSON, "Team"))
             if about_people.labelled(PERSON).any():

@@ -13,6 +13,8 @@ from graphdb_app.errors import InputError, unknown
 from graphdb_app.graph.lookup import find
 from graphdb_app.questions.answer import best
 from graphdb_app.store import vectors
+from graphdb_app.store.census import node_counts
+from graphdb_app.store.pull import NAMES
 from graphdb_app.store.runs import read_runs
 from graphdb_app.workspace import vector_files
 from graphdb_app.workspace.inductive import Inductive, on_device
@@ -38,13 +40,8 @@ class Embeddings(Inductive):
         **common: Any,
     ) -> pd.DataFrame:
         """A vector for each node, also saved to `out` if that is given. A `layer` implies the method `ohmnet`."""
-        method = method or (METHODS.default if layer is None else "ohmnet")
-        if layer is not None:
-            if method != "ohmnet":
-                raise InputError(
-                    f"Only ohmnet has layers. To run {method} on one relationship type, use --type."
-                )
-            settings = {**(settings or {}), "layer": layer}
+        method, settings = with_layer(method, settings, layer)
+        method = method or METHODS.default
         if property is None:
             property = stored_name(method, (settings or {}).get("layer"))
         if out:
@@ -81,12 +78,14 @@ class Embeddings(Inductive):
             raise unknown("--by", by, ("position", "role"))
         if (by == "role") + (layer is not None) + (property is not None) > 1:
             raise InputError("Give only one of --by role, --layer and --property.")
-        graph = self._nodes()
+        graph = self._pull(edges=False, ids=[id])  # by the key's index; only a name needs every node
+        graph = graph if graph.size else self._nodes()
         node = graph.nodes.iloc[find(graph, id)]
-        labels = {name.casefold(): name for name in graph.nodes["label"].unique()}
-        if label and not graph.labelled(label).any():
+        counts = node_counts(self._database)
+        if label and label not in counts:
+            labels = {name.casefold(): name for name in counts}
             if label.casefold() not in labels:
-                raise unknown("label", label, labels.values())
+                raise unknown("label", label, counts)
             label = labels[label.casefold()]
         label = label or node["label"]
         method = ROLE_METHODS[0] if by == "role" else METHODS.default if layer is None else "ohmnet"
@@ -98,9 +97,9 @@ class Embeddings(Inductive):
             return self._ask(
                 question, "all", {}, id=id, method=method, settings=settings, label=label, top=top
             )
-        among = graph.describe(graph.labelled(label))
-        found = vectors.nearest(self._database, name, node["label"], node["id"], label, top or len(among))
-        return best(among.merge(found, on="id"), top)
+        found = vectors.nearest(self._database, name, node["label"], node["id"], label, top or counts[label])
+        near = self._pull(edges=False, ids=found["id"].tolist(), properties=NAMES)
+        return best(near.describe(near.labelled(label)).merge(found, on="id"), top)
 
     def _is_stored(self, property: str) -> bool:
         return any(property in run.properties for run in read_runs(self._database, only_current=True))
@@ -146,6 +145,17 @@ class Embeddings(Inductive):
             **contender_options(methods, dim, on_device(settings, device), vectors),
         }
         return self._ask("evaluation.reconstruction:evaluate_reconstruction", "all", common, **options)
+
+
+def with_layer(
+    method: str | None, settings: Mapping[str, Any] | None, layer: str | None
+) -> tuple[str | None, Mapping[str, Any] | None]:
+    """The method and the settings that a `layer` implies."""
+    if layer is None:
+        return method, settings
+    if method not in (None, "ohmnet"):
+        raise InputError(f"Only ohmnet has layers. To run {method} on one relationship type, use --type.")
+    return "ohmnet", {**(settings or {}), "layer": layer}
 
 
 def contender_options(

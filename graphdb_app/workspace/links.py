@@ -10,7 +10,7 @@ from graphdb_app.algorithms.links import METHODS, TYPED
 from graphdb_app.errors import InputError
 from graphdb_app.times import Moment
 from graphdb_app.workspace.asking import Asking
-from graphdb_app.workspace.embeddings import Vectors, contender_options
+from graphdb_app.workspace.embeddings import Vectors, contender_options, with_layer
 from graphdb_app.workspace.inductive import on_device
 
 
@@ -36,12 +36,7 @@ class Links(Asking):
 
         A `layer` implies the method `ohmnet`. A `relation` implies `decagon`, on the whole graph.
         """
-        if layer is not None:
-            if method not in (None, "ohmnet"):
-                raise InputError(
-                    f"Only ohmnet has layers. To run {method} on one relationship type, use --type."
-                )
-            method, settings = "ohmnet", {**(settings or {}), "layer": layer}
+        method, settings = with_layer(method, settings, layer)
         how: dict[str, Any] = {
             "method": method or (METHODS.default if relation is None else TYPED),
             "top": top,

@@ -11,6 +11,7 @@ from typing import Any
 
 import pandas as pd
 
+from graphdb_app.cluster import connected
 from graphdb_app.config import Schedule, read_config, validated
 from graphdb_app.errors import GraphdbError, InputError, Unanswerable
 from graphdb_app.graph.core import PERSON
@@ -31,19 +32,20 @@ STEP_COLUMNS = ["step", "state", "seconds", "detail"]
 
 
 class Syncing(Reporting, Querying):
-    def sync(self, *, threads: int | None = None) -> pd.DataFrame:
+    def sync(self, *, threads: int | None = None, cluster: str | None = None) -> pd.DataFrame:
         """Reread the sources, run the analyses whose input has changed, and store their results. A row per step.
 
         A step that fails does not stop the others; the first failure is raised at the end.
         """
-        return self._sync_checked(*self._checked_steps(), threads)
+        return self._sync_checked(*self._checked_steps(), threads, cluster)
 
     def _sync_checked(
-        self, steps: list[analyses.Step], columns: set[str], threads: int | None
+        self, steps: list[analyses.Step], columns: set[str], threads: int | None, cluster: str | None
     ) -> pd.DataFrame:
         if self.is_local and not (self.server.home.exists() or self.config.source):
             raise InputError(NO_GRAPH)
-        return self._writing("sync", partial(self._sync, steps, columns, threads))
+        with connected(cluster):
+            return self._writing("sync", partial(self._sync, steps, columns, threads))
 
     def keep_in_sync(
         self,
@@ -52,6 +54,7 @@ class Syncing(Reporting, Querying):
         cron: str | None = None,
         timezone: str | None = None,
         threads: int | None = None,
+        cluster: str | None = None,
     ) -> None:
         """Sync on this schedule, or on graphdb.toml's, until interrupted. Each run rereads graphdb.toml."""
         from graphdb_app.sync.schedule import keep_running
@@ -68,7 +71,7 @@ class Syncing(Reporting, Querying):
             if (config := read_config(self.folder)) != self.config:
                 self.config, checked = config, None
             checked = checked or self._checked_steps()
-            self._sync_checked(*checked, threads)
+            self._sync_checked(*checked, threads, cluster)
 
         keep_running(schedule, job)
 

@@ -77,6 +77,10 @@ def test_the_users_settings_for_other_servers_do_not_reach_it(server):
     assert not FOREIGN.keys() & psutil.Process(server.pid).environ().keys()
 
 
+def test_java_options_for_this_server_do_reach_it(server):
+    assert os.environ["GRAPHDB_JAVA_OPTIONS"] in psutil.Process(server.pid).cmdline()
+
+
 def test_it_listens_only_for_bolt_and_browser_on_loopback(server):
     sockets = psutil.Process(server.pid).net_connections("inet")
     listening = {f"{each.laddr.ip}:{each.laddr.port}" for each in sockets if not each.raddr}

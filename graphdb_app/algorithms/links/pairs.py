@@ -13,8 +13,9 @@ from numba import njit
 from scipy import sparse
 
 from graphdb_app.arrays import Bools, Floats, Ints
+from graphdb_app.cluster import cluster_map
 from graphdb_app.graph.core import PERSON, Graph
-from graphdb_app.parallel import chunks, parallel_map
+from graphdb_app.parallel import chunks
 from graphdb_app.progress import step
 
 Pairs: TypeAlias = sparse.csr_array
@@ -145,10 +146,10 @@ def _looked_up_in(rows: Callable[[Ints], Pairs], sources: Ints, pairs: Pairs) ->
 
 
 def in_batches(work: Callable[[slice], Any], count: int, description: str) -> list[Any]:
-    """`work` for each batch of `range(count)`, on threads."""
+    """`work` for each batch of `range(count)`, on threads or on the cluster."""
     batches, results = chunks(count, max(BATCH, count // MOST_BATCHES)) or [slice(0, 0)], []
     with step(description, len(batches)) as advance:
-        for result in parallel_map(work, batches):
+        for result in cluster_map(work, batches):
             results.append(result)
             advance(1)
     return results

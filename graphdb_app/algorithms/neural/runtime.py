@@ -3,6 +3,7 @@
 import atexit
 import gc
 import os
+import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,13 +19,16 @@ if TYPE_CHECKING:
 
 PACKAGES = ("torch", "torch_geometric", "safetensors")
 
+_ONE_AT_A_TIME = threading.RLock()
+"""Torch has one random state for the process, which the threads of a Dask worker would share."""
+
 
 def require() -> None:
     """Call this before importing any module that imports torch."""
     if missing := [name for name in PACKAGES if find_spec(name) is None]:
         raise InputError(
             f"The neural methods need the optional extra `neural` ({', '.join(missing)} not found). Install it "
-            "with `pip install 'graphdb-app[neural]'`, or in a checkout with `uv sync --extra neural`."
+            "in graphdb-app's folder, with `pip install '.[neural]'` or `uv sync --extra neural`."
         )
     # Threads that spin while they wait make training tens of times slower as soon as another program wants a core.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
@@ -42,7 +46,7 @@ def session(device: str, seed: int) -> Iterator["torch.device"]:
     import torch
 
     place, threads = _available(device), torch.get_num_threads()
-    with torch.random.fork_rng([place] if place.type == "cuda" else []):
+    with _ONE_AT_A_TIME, torch.random.fork_rng([place] if place.type == "cuda" else []):
         torch.manual_seed(seed % 2**63)
         torch.set_num_threads(min(threads, parallel.thread_count.get()))
         try:

@@ -22,6 +22,7 @@ SHORTLIST = 40
 LESSONS = 30
 """Periods to learn from, latest first."""
 TASKS_PER_LESSON = 200
+PLACES_PER_BATCH = 20_000
 PENALTY = 10.0
 FLOOR = 0.003
 """A share of the evidence well below this is as good as none."""
@@ -177,4 +178,4 @@ def train(records: Records, time: float, forms: Iterable[int] = range(FORMS)) ->
 
 def batches(count: int, room: int) -> list[slice]:
     """Slices of the tasks whose shortlists fit in a few megabytes."""
-    return chunks(count, max(20_000 // room, 1))
+    return chunks(count, max(PLACES_PER_BATCH // room, 1))

@@ -47,7 +47,7 @@ class Fit:
             for haste in HASTES.values()
             for habit in (*busyness(scene, haste), np.bincount(firsts["person"], newness**haste, size))
         ]
-        self.habits = np.log(0.1 + np.column_stack([*habits, scene.history.degree]))
+        self.habits = np.log(0.1 + np.array([*habits, scene.history.degree]))
 
     def features(self, team: sparse.csr_array) -> Floats:
         """Person by feature, in the order of `PRIOR`, for a team given as one row of its members' shares."""
@@ -64,4 +64,9 @@ class Fit:
             self.project_work @ projects / 10,
             self.teams @ (members @ self.teams),
         ]
-        return np.column_stack([np.log(FLOOR + np.column_stack(shares)), self.habits])
+        # Filled a feature at a time, which is several times quicker than stacking columns.
+        features = np.empty((len(PRIOR), len(members)))
+        for row, share in enumerate(shares):
+            np.log(FLOOR + share, out=features[row])
+        features[len(shares) :] = self.habits
+        return features.T

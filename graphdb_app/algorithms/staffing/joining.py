@@ -16,9 +16,10 @@ from graphdb_app.algorithms.staffing import choice
 from graphdb_app.algorithms.staffing.fit import PRIOR, RESTART, WALK_EFFORT, Fit, busyness
 from graphdb_app.algorithms.staffing.scenes import Period, Scene, Timeline, outsiders
 from graphdb_app.algorithms.staffing.vectors import unit_vectors
-from graphdb_app.arrays import Floats, Ints
+from graphdb_app.arrays import Floats, Ints, highest
 from graphdb_app.graph.core import PERSON
 from graphdb_app.models import Model, remembered
+from graphdb_app.parallel import parallel_map
 from graphdb_app.progress import track
 
 LESSONS = 8
@@ -136,13 +137,14 @@ def _walking(steps: sparse.csr_array, restart: float, **details: Any) -> Scorer:
 def _rivals(period: Period, prior: Floats) -> list[tuple[Ints, Floats]]:
     """For each team, its likeliest candidates and their features."""
     fit = Fit(period.scene)
-    found: list[tuple[Ints, Floats]] = []
-    for row in range(period.teams.shape[0]):
+
+    def of_team(row: int) -> tuple[Ints, Floats]:
         team = period.teams[[row]]
         features, free = fit.features(team), np.flatnonzero(outsiders(period.scene, team))
-        rivals = free[np.argsort(-(features @ prior)[free], kind="stable")[:RIVALS]]
-        found.append((rivals, features[rivals]))
-    return found
+        rivals = free[highest((features @ prior)[free], RIVALS)]
+        return rivals, features[rivals]
+
+    return list(parallel_map(of_team, range(period.teams.shape[0])))
 
 
 def _choices(period: Period, prior: Floats) -> choice.Choices:

@@ -12,7 +12,7 @@ import pandas as pd
 from numba import njit
 from scipy import sparse
 
-from graphdb_app.arrays import Bools, Floats, Ints
+from graphdb_app.arrays import Bools, Floats, Ints, highest
 from graphdb_app.models import Model
 
 TITLE, SKILL, PROJECT, NEIGHBOUR, DECLARED, MEMBER = CHANNELS = range(6)
@@ -112,7 +112,7 @@ class Ledger:
             wanted = sparse.csr_array(wanted * ((self.keys & 7) != STYLE))
             wanted.eliminate_zeros()
         busiest = np.flatnonzero(allowed)
-        busiest = busiest[np.argsort(-usual[busiest], kind="stable")[:room]]
+        busiest = busiest[highest(usual[busiest], room)]
         index = (self.keys, self.starts, self.records, self.weights, self.person, self.task)
         tasks = (wanted.indptr.astype(np.int64), wanted.indices.astype(np.int64), own.astype(np.int64))
         found: tuple[Ints, Floats, Floats, Ints] = _matches(

@@ -36,7 +36,8 @@ OPTIONS = [
 
 def command(release: Release) -> list[str]:
     """The start of a command line that runs one of the release's main classes."""
-    return [str(find_java(release.least_java)), *OPTIONS, "-cp", str(library(release) / "*")]
+    options = [*OPTIONS, *os.environ.get("GRAPHDB_JAVA_OPTIONS", "").split()]
+    return [str(find_java(release.least_java)), *options, "-cp", str(library(release) / "*")]
 
 
 def environment() -> dict[str, str]:

@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
+from graphdb_app.algorithms import memory
 from graphdb_app.errors import GraphdbError
 
 log = logging.getLogger(__name__)
@@ -16,7 +17,9 @@ HOST = "127.0.0.1"
 # Below the ranges from which systems hand ports to outgoing connections, so that a kept port stays free.
 PORTS = range(20_000, 32_000)
 
-# The page cache is left to Neo4j, which sizes it from the machine and fills it only as the data grows.
+PAGE_CACHE = 0.2
+"""Of the machine's memory, filled only as the data grows. Neo4j's own choice leaves too little for analyses."""
+
 SETTINGS = {
     "server.default_listen_address": HOST,
     "server.default_advertised_address": HOST,
@@ -42,7 +45,8 @@ class Ports(NamedTuple):
 
 
 def write_conf(home: Path, ports: Ports, extra: dict[str, str]) -> None:
-    settings = SETTINGS | extra
+    page_cache = {"server.memory.pagecache.size": f"{PAGE_CACHE * memory.total() / 2**20:.0f}m"}
+    settings = SETTINGS | page_cache | extra
     for connector, port in ports._asdict().items():
         for kind in ("listen", "advertised"):
             settings[f"server.{connector}.{kind}_address"] = f"{HOST}:{port}"
