@@ -23,7 +23,6 @@ PEERS = {
     "pecanpy": ("PecanPy", "pecanpy==2.0.9", "numpy<2"),
     "fastnode2vec": ("fastnode2vec", "fastnode2vec==0.0.7"),
     "gensim": ("gensim", "gensim==4.4.0"),
-    "grape": ("GRAPE", "grape==0.2.5"),
     "igraph": ("igraph", "igraph==1.0.0"),
     "networkit": ("NetworKit", "networkit==11.2.2"),
     "sknetwork": ("scikit-network", "scikit-network==0.33.5"),
@@ -70,7 +69,7 @@ def run_outside(
 ) -> tuple[float, np.ndarray, str]:
     """The seconds, the result and the setting of a function of `outside`. One that `forks` gets no threads."""
     threads = str(thread_count.get())
-    limits = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS", "RAYON_NUM_THREADS")
+    limits = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS")
     variables = os.environ | dict.fromkeys(limits, "1" if forks else threads)
     with tempfile.TemporaryDirectory() as folder:
         files = Path(folder, "input.npz"), Path(folder, "output.npz")

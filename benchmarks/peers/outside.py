@@ -59,7 +59,8 @@ def fastnode2vec_node2vec(matrix, given, threads):
     pairs = [(str(one), str(other)) for one, other in zip(*sparse.triu(matrix).nonzero(), strict=True)]
     graph = Graph(pairs, directed=False, weighted=False, verbose=False)
     graph.generate_random_walk(LENGTH, BIAS, BIAS, 0)  # compiles
-    model = Node2Vec(graph, DIM, LENGTH, WINDOW, p=BIAS, q=BIAS, workers=threads, seed=0)
+    # Given a seed, it starts every batch of walks from the same random numbers, and its vectors suffer.
+    model = Node2Vec(graph, DIM, LENGTH, WINDOW, p=BIAS, q=BIAS, workers=threads)
     seconds, _ = timed(lambda: model.train(epochs=WALKS, verbose=False))
     return seconds, model.wv[[str(node) for node in range(matrix.shape[0])]], ""
 
@@ -73,31 +74,6 @@ def gensim_node2vec(matrix, given, threads):
     model.build_vocab(walks)
     seconds, _ = timed(lambda: model.train(walks, total_examples=len(walks), epochs=1))
     return seconds, model.wv[names.tolist()], "training alone, on our walks"
-
-
-def grape_node2vec(matrix, given, threads):
-    import pandas as pd
-    from embiggen.embedders import Node2VecSkipGramEnsmallen
-    from ensmallen import Graph
-
-    edges = pd.DataFrame(
-        np.column_stack(sparse.triu(matrix).nonzero()).astype(str), columns=["subject", "object"]
-    )
-    graph = Graph.from_pd(directed=False, edges_df=edges)
-    graph.enable()
-    model = Node2VecSkipGramEnsmallen(
-        embedding_size=DIM,
-        epochs=1,
-        iterations=WALKS,
-        walk_length=LENGTH,
-        window_size=WINDOW,
-        return_weight=1 / BIAS,
-        explore_weight=1 / BIAS,
-        number_of_negative_samples=5,
-        verbose=False,
-    )
-    seconds, result = timed(lambda: model.fit_transform(graph))
-    return seconds, result.get_all_node_embedding()[0].loc[np.arange(matrix.shape[0]).astype(str)], ""
 
 
 def _igraph(matrix, directed):

@@ -36,9 +36,9 @@ GDS_FASTRP = {"iterationWeights": [0.0, 0.0, 1.0, 4.0], "normalizationStrength":
 def node2vec(data: Path) -> list[Contender]:
     graph = with_classes(data / DATA_SET)
     return [
-        Contender(OURS, partial(_ours, graph, "node2vec", NODE2VEC)),
+        Contender(OURS, partial(_ours, graph, "node2vec", NODE2VEC, 2)),
         Contender(f"{OURS}, the whole `embed --out` command", partial(_command, graph, data)),
-        *(peer(key, partial(_outside, graph)) for key in ("gensim", "fastnode2vec", "pecanpy", "grape")),
+        *(peer(key, partial(_outside, graph)) for key in ("gensim", "fastnode2vec", "pecanpy")),
         Contender(gds.NAME, partial(_gds, graph, "node2vec", GDS_NODE2VEC, {"walksPerNode": 1}, "")),
     ]
 
@@ -85,8 +85,7 @@ def _command(graph: Graph, data: Path) -> Result:
                     command + options, check=True, env=os.environ | variables, stdout=subprocess.DEVNULL
                 )
 
-            run(NODE2VEC | {"walks": 1})
-            seconds, _ = timed(lambda: run(NODE2VEC))
+            seconds, _ = timed(lambda: run(NODE2VEC), 3)  # the first run warms the server
         finally:
             workspace.db_stop()
         rows = pd.read_csv(out, dtype={"id": str}).drop(columns="label").set_index("id")
