@@ -1,5 +1,6 @@
 """Refusing, before it starts, work that would not fit in memory."""
 
+import gc
 from pathlib import Path
 
 import psutil
@@ -29,13 +30,23 @@ def _container_limit() -> float:
     return float(limit if limited else "inf")
 
 
+def release() -> None:
+    """Hand back to the system what earlier work has freed. The allocators would keep gigabytes for themselves."""
+    import pyarrow as pa
+
+    gc.collect()
+    pa.default_memory_pool().release_unused()
+    pa.system_memory_pool().release_unused()  # the C library's, which NumPy uses
+
+
 def require(needed: float, work: str, alternative: str) -> None:
     """Refuse `work` ("grarep on 90,000 nodes") unless `needed` bytes are free.
 
     `alternative` is a sentence that tells the user what to do instead.
     """
-    free = available()
-    if needed > free:
+    if needed > available():
+        release()
+    if needed > (free := available()):
         raise WouldNotFit(
             f"{work} needs about {needed / 1e9:,.1f} GB of memory, and {free / 1e9:,.1f} GB is free. "
             f"{alternative}"

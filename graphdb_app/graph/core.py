@@ -200,12 +200,17 @@ def _content(column: pd.Series) -> list[Any]:
     if isinstance(column.dtype, np.dtype) and column.dtype.kind in "bif":
         return [np.ascontiguousarray(column, np.int64 if column.dtype.kind == "i" else None)]
     if column.dtype == object or column.dtype == "str":
-        text = pa.array(column.astype("str"), pa.large_string())
-        text = text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
+        text = one_array(column.astype("str"))
         whole = pa.LargeListArray.from_arrays([0, len(text)], text.fill_null(""))
         joined = pc.binary_join(whole, pa.scalar("", pa.large_string()))[0]
         return [np.asarray(pc.binary_length(text).fill_null(-1)), joined.as_buffer()]
     return [pd.util.hash_pandas_object(column, index=False).to_numpy()]
+
+
+def one_array(text: pd.Series) -> pa.Array:
+    """Pandas may hold a column of text in several pieces."""
+    held = pa.array(text, pa.large_string())
+    return held.combine_chunks() if isinstance(held, pa.ChunkedArray) else held
 
 
 def _without_unused(column: pd.Series) -> pd.Series:
@@ -217,7 +222,7 @@ def _without_unused(column: pd.Series) -> pd.Series:
 
 def key_order(nodes: pd.DataFrame) -> Ints:
     """The rows by label and id; equal ones keep their order."""
-    keys = pa.table({name: pa.array(nodes[name]) for name in ("label", "id")}).combine_chunks()
+    keys = pa.table({name: one_array(nodes[name]) for name in ("label", "id")})
     return np.asarray(pc.sort_indices(keys, [("label", "ascending"), ("id", "ascending")]), np.int64)
 
 

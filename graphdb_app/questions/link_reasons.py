@@ -6,6 +6,7 @@ person has been lately, how well `known` they are, being in the same `team`, a t
 """
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -34,7 +35,7 @@ CHAINS_TRIED = 30
 
 
 class Reasons:
-    """`facts` is numeric work for a batch of pairs; `words` then writes out all the batches at once."""
+    """`facts` is numeric work for a batch of pairs; `words` then writes out many batches at once."""
 
     def __init__(self, graph: Graph) -> None:
         self.graph, self.history = graph, History(graph)
@@ -61,9 +62,9 @@ class Reasons:
         names = self.graph.nodes["name"]
         clauses = [
             self._shared(*facts[:, :3].astype(np.int64).T),
-            _take(self._active(), target),
+            _take(self._active, target),
             _take(names + " has " + _counted(self.history.degree, self.noun), target),
-            self._team(source, target),
+            _only(alike(self.team, source, target), "both are in " + _take(self._team_names, target)),
             _only(
                 np.isin(pair_keys(source, target, True), self.one_way),
                 _take(names + " has already been in touch", target),
@@ -82,6 +83,7 @@ class Reasons:
             )
         return reason
 
+    @cached_property
     def _active(self) -> pd.Series:
         history, names = self.history, self.graph.nodes["name"]
         if not history.dated:
@@ -97,12 +99,12 @@ class Reasons:
         )
         return _only(seen > 0, names + did + f" since {since}")
 
-    def _team(self, source: Ints, target: Ints) -> pd.Series:
+    @cached_property
+    def _team_names(self) -> pd.Series:
         team = self.graph.nodes.get("team", self.graph.nodes["name"])
-        named = (
+        return (
             team.explode().dropna().astype("str").groupby(level=0).first().reindex(team.index, fill_value="")
         )
-        return _only(alike(self.team, source, target), "both are in " + _take(named, target))
 
     def _shared(self, count: Ints, first: Ints, second: Ints) -> pd.Series:
         one, other = _take(self.graph.nodes["name"], first), _take(self.graph.nodes["name"], second)

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,13 +14,23 @@ from scipy import sparse
 from graphdb_app.algorithms import memory
 from graphdb_app.algorithms.links import METHODS, TYPED
 from graphdb_app.algorithms.links.adverse import kept_apart, peaceful
-from graphdb_app.algorithms.links.pairs import Pairs, Rules, in_batches, places, rows_of, rules_of, takes_part
+from graphdb_app.algorithms.links.pairs import (
+    Pairs,
+    Predictor,
+    Rules,
+    in_batches,
+    places,
+    rows_of,
+    rules_of,
+    takes_part,
+)
 from graphdb_app.algorithms.neural.relational import NEGATIVE
 from graphdb_app.arrays import Floats, Ints
 from graphdb_app.errors import InputError, Unanswerable, unknown
 from graphdb_app.evaluation.metrics import summary
 from graphdb_app.graph.core import PERSON, Graph
 from graphdb_app.graph.lookup import Names, find
+from graphdb_app.parallel import chunks
 from graphdb_app.questions.answer import Answer, Ties
 from graphdb_app.questions.link_reasons import Reasons, TypedReasons
 from graphdb_app.questions.presence import has_left, listed
@@ -28,6 +39,8 @@ from graphdb_app.questions.wording import listing
 
 log = logging.getLogger(__name__)
 
+WORDED_AT_ONCE = 500_000
+"""Every clause is written for each pair before the strongest are kept, which takes about 600 bytes a pair."""
 LONG_LIST = 50
 """Beyond this many suggestions each, the size of the answer is first estimated from as many people."""
 BYTES_PER_ROW = 800
@@ -66,23 +79,32 @@ def links(
         rules = replace(rules, open=rules.open & listed(graph, among))
     predictor = bound(graph).scorer.predictor(typed.type) if typed else bound(graph)
     reasons = TypedReasons(typed) if typed else Reasons(graph)
-
-    def answer(part: slice) -> tuple[Pairs, Floats]:
-        pairs, drivers = predictor.explained(sources[part], rules, top or graph.size)
-        return pairs, reasons.facts(sources[part][rows_of(pairs)], pairs.indices, drivers)
-
+    answer = partial(_explained, predictor, reasons, sources, rules, top or graph.size)
     if not 0 < top <= LONG_LIST and len(sources) > LONG_LIST:
         every = len(sources) // LONG_LIST
         size = BYTES_PER_ROW * every * answer(slice(None, None, every))[0].nnz
         memory.require(size, "A list that long for everyone", "Lower --top, or name one person.")
     parts = in_batches(answer, len(sources), "Suggesting ties")
     pairs = sparse.vstack([pairs for pairs, _ in parts], format="csr")
-    source, target = graph.describe(sources[rows_of(pairs)]), graph.describe(pairs.indices)
-    rows = pd.DataFrame(
-        {"source": source["id"], "target": target["id"], "rank": places(pairs), "score": pairs.data}
+    ends, facts = (sources[rows_of(pairs)], pairs.indices), np.concatenate([facts for _, facts in parts])
+    details = {"method": method, **predictor.details}
+    if predictor.check:
+        details["backtest"] = summary(predictor.check, seed).to_dict("records")
+    del parts, predictor, answer  # gigabytes on a large graph, and the words need the room
+    pieces = chunks(pairs.nnz, WORDED_AT_ONCE) or [slice(0)]
+    words = pd.concat(
+        [reasons.words(ends[0][at], ends[1][at], facts[at]) for at in pieces], ignore_index=True
     )
-    rows["reason"] = reasons.words(
-        sources[rows_of(pairs)], pairs.indices, np.concatenate([facts for _, facts in parts])
+    del reasons, facts
+    source, target = map(graph.describe, ends)
+    rows = pd.DataFrame(
+        {
+            "source": source["id"],
+            "target": target["id"],
+            "rank": places(pairs),
+            "score": pairs.data,
+            "reason": words,
+        }
     )
     if len(sources) and rows.empty:
         log.info(
@@ -90,9 +112,6 @@ def links(
             method,
         )
 
-    details = {"method": method, **predictor.details}
-    if predictor.check:
-        details["backtest"] = summary(predictor.check, seed).to_dict("records")
     _report(details)
     if typed:
         rows = rows.assign(relation=typed.type, adverse=typed.is_adverse)
@@ -101,6 +120,13 @@ def links(
     )
     named = rows.assign(source_name=source["name"], target_name=target["name"])
     return Answer(named, stored, details)
+
+
+def _explained(
+    predictor: Predictor, reasons: Reasons | TypedReasons, sources: Ints, rules: Rules, top: int, part: slice
+) -> tuple[Pairs, Floats]:
+    pairs, drivers = predictor.explained(sources[part], rules, top)
+    return pairs, reasons.facts(sources[part][rows_of(pairs)], pairs.indices, drivers)
 
 
 def _relation(graph: Graph, name: str | None, method: str, adverse: Names, signed: bool) -> Relation | None:

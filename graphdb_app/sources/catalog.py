@@ -14,6 +14,7 @@ from typing import Any
 
 import pandas as pd
 
+from graphdb_app.algorithms import memory
 from graphdb_app.errors import InputError, unknown
 from graphdb_app.sources import duplicates, finding, saved
 from graphdb_app.sources.aliases import Aliases, read_aliases, write_aliases
@@ -25,6 +26,8 @@ from graphdb_app.sources.wanted import Wanted, build
 from graphdb_app.tables import Tables
 from graphdb_app.times import DAY
 
+BYTES_PER_ROW = 300
+"""What building the graph takes, beside the tables themselves."""
 RULES = 1
 """Raised when `build` would make another graph of the same tables."""
 
@@ -89,6 +92,9 @@ class Catalog:
     def built(self) -> Wanted:
         """The wanted graph, with an account of how its people and references were settled."""
         tables = {name: self.tables(name) for name in self.sources}
+        rows = sum(len(table) for each in tables.values() for table in (each.edges, *each.nodes.values()))
+        advice = "Load less, or use a machine with more memory."
+        memory.require(BYTES_PER_ROW * rows, f"Loading {rows:,} rows of nodes and events", advice)
         return build(
             tables, [name for name, each in self.sources.items() if each.plain], self.aliases, self.since
         )

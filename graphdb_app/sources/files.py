@@ -7,11 +7,14 @@ import zipfile
 import zlib
 from pathlib import Path
 
+from graphdb_app.algorithms import memory
 from graphdb_app.errors import GraphdbError, InputError
 
 LARGEST_EXPANSION = 200
 """How many times its own size a compressed file may expand to. Real tables stay under 30."""
 ALWAYS_EXPANDS_TO = 100 * 2**20
+BYTES_PER_BYTE = 6
+"""The least memory that parsing a file takes."""
 
 
 def suffix(path: Path) -> str:
@@ -41,6 +44,9 @@ def read_bytes(path: Path, first: int | None = None) -> bytes:
 
 def read_text(path: Path, encoding: str | None = None, first: int | None = None) -> str:
     """The text, in Unicode unless an `encoding` is given. A look at the `first` bytes forgives bad ones."""
+    if not first and path.is_file():
+        advice = "Split it into several files, or use a machine with more memory."
+        memory.require(BYTES_PER_BYTE * path.stat().st_size, f"Reading {path.name}", advice)
     data = read_bytes(path, first)
     try:
         text = data.decode(encoding or json.detect_encoding(data), "replace" if first else "strict")

@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from graphdb_app.arrays import Ints
+from graphdb_app.graph.core import one_array
 from graphdb_app.store.bulk import Bulk
 from graphdb_app.store.schema import Cypher, entries
 
@@ -41,9 +42,11 @@ def cell(column: pd.Series, at: int = 0) -> Cypher:
 
 def property_bulk(statement: str, table: pd.DataFrame, shared: Mapping[str, Any] = {}, **arrays: Any) -> Bulk:
     """Sends the table as `$columns`, beside further arrays of its length and `shared` parameters."""
+    # Arrow joins the pieces of a column of text anew whenever rows are picked from it.
+    whole = [_in_one_piece(column) if column.dtype == "str" else column for _, column in table.items()]
 
     def parameters(rows: Ints) -> dict[str, Any]:
-        columns = [_values(column) for _, column in table.iloc[rows].items()]
+        columns = [_values(column.iloc[rows]) for column in whole]
         return {
             **shared,
             "columns": columns,
@@ -56,6 +59,10 @@ def property_bulk(statement: str, table: pd.DataFrame, shared: Mapping[str, Any]
 def numbers(values: list[Any], dtype: type = np.int64) -> np.ndarray[Any, Any]:
     """A list from the driver as an array, in half of `np.array`'s time."""
     return np.fromiter(values, dtype, len(values))
+
+
+def _in_one_piece(text: pd.Series) -> pd.Series:
+    return pd.Series(one_array(text), dtype="str")
 
 
 def _is_dates(column: pd.Series) -> bool:

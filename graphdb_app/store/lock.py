@@ -5,6 +5,7 @@ writers address nodes by internal id.
 """
 
 import os
+import re
 import socket
 import threading
 from collections.abc import Iterator
@@ -22,6 +23,7 @@ from graphdb_app.store.statements import statement
 
 PATIENCE = 2.0
 """Seconds to wait for the lock: enough for the server to notice that its last holder died."""
+GLANCE = 0.5
 HEARTBEAT = 30.0
 """Servers and load balancers close connections that stay silent through a long computation."""
 
@@ -31,8 +33,11 @@ class Locked(GraphdbError):
 
 
 @contextmanager
-def write_lock(database: Database, command: str) -> Iterator[Database]:
-    """The database, as a copy that checks the lock before each commit."""
+def write_lock(database: Database, command: str, *, gives_way: bool = False) -> Iterator[Database]:
+    """The database, as a copy that checks the lock before each commit.
+
+    A lock that `gives_way` ends when a statement waits for its node, as a user's `MATCH (n) SET ...` would forever.
+    """
     if not database.read(statement("lock_exists")):
         with suppress(Refused):  # two first commands at once: the other one made it
             database.write(statement("create_key_constraint", label="_GraphdbLock", key="id"))
@@ -49,8 +54,12 @@ def write_lock(database: Database, command: str) -> Iterator[Database]:
 
         def keep_alive() -> None:
             with suppress(GraphdbError):  # the next commit's check reports it
-                while not released.wait(HEARTBEAT):
+                while not released.wait(GLANCE if gives_way else HEARTBEAT):
                     check()
+                    if gives_way and _is_in_the_way(database, holder):
+                        with explained(database.description):
+                            return transaction.close()
+            return None
 
         heart = threading.Thread(target=keep_alive, daemon=True)
         heart.start()
@@ -89,6 +98,12 @@ def _take(database: Database, transaction: neo4j.Transaction, holder: str) -> No
     finally:
         answered.set()
         watcher.join()
+
+
+def _is_in_the_way(database: Database, holder: str) -> bool:
+    open_now = database.write(statement("lock_transactions"))
+    ours = {row["id"] for row in open_now if row["holder"] == holder}
+    return any(ours & set(re.findall(r"[\w.-]+", row["status"])) for row in open_now if not row["holder"])
 
 
 def _holder(command: str) -> str:

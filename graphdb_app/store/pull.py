@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from graphdb_app.algorithms import memory
 from graphdb_app.arrays import Ints
 from graphdb_app.graph.core import PERSON, Graph, key_order
 from graphdb_app.parallel import chunks, parallel_map
@@ -28,6 +29,7 @@ MODEL_LABELS = (PERSON, "Team", "Skill", "Project", "Task", "Process", "Risk")
 NAMES = ("name", "title")
 """The properties that give a node its name."""
 DATE_PROPERTIES = ("created", "done", "due", "start", "left")
+BYTES_PER_NODE, BYTES_PER_RELATIONSHIP = 400, 110
 SUMMED_FROM = 500_000
 """With fewer relationships, reading every event takes too little time to be worth giving up their dates."""
 
@@ -60,12 +62,15 @@ def pull(
             names = names if described is None or label in described else []
             return _nodes(database, label, node_keys(database, label, ids), names, results)
 
+        [count] = transaction.run(statement("count_all"))
+        if edges:
+            _check_size(count["nodes"], count["relationships"])
         frames = [of_label(label) for label in present if labels is None or label in labels]
         found = pd.concat([_NO_NODES, *frames], ignore_index=True)
         found = found.drop_duplicates("_node") if len(frames) > 1 else found
         nodes, position = _distinct(found.drop(columns="_node"))
         events = []
-        summed = timeless and not columns and _is_large(database)
+        summed = timeless and not columns and count["relationships"] >= SUMMED_FROM
         if edges:
             types = database.schema.our_types(tokens["types"])
             internal = found["_node"].to_numpy()
@@ -88,8 +93,12 @@ def _distinct(nodes: pd.DataFrame) -> tuple[pd.DataFrame, Ints]:
     return nodes.iloc[order[first]], position
 
 
-def _is_large(database: Database) -> bool:
-    return bool(database.read(statement("count_relationships"))[0]["count"] >= SUMMED_FROM)
+def _check_size(nodes: int, relationships: int) -> None:
+    memory.require(
+        BYTES_PER_NODE * nodes + BYTES_PER_RELATIONSHIP * relationships,
+        f"Reading {nodes:,} nodes and {relationships:,} relationships",
+        "Run the command on a machine with more memory; NEO4J_URI lets it reach the same database.",
+    )
 
 
 def ordered_labels(database: Database, theirs: Collection[str]) -> list[str]:

@@ -26,6 +26,7 @@ from graphdb_app.questions.answer import Answer
 from graphdb_app.store.publish import is_whole, publish
 from graphdb_app.store.pull import NAMES, pull
 from graphdb_app.store.runs import Run, as_stored, read_runs
+from graphdb_app.workspace import sizing
 from graphdb_app.workspace.base import STATE_FOLDER, Base
 from graphdb_app.workspace.model_files import kept_model
 
@@ -106,6 +107,7 @@ class Asking(Base):
         def ask() -> pd.DataFrame:
             began = time.perf_counter()
             graph = self._select(chosen, view, results, columns, only_ties)
+            sizing.make_room(name, graph)
             run = Run(name, graph=graph.summary(), timings={"pull": time.perf_counter() - began})
             if not chosen.write:
                 return self._compute(run, partial(function, graph, **options)).rows

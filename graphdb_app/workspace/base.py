@@ -116,7 +116,9 @@ class Base:
         _ = self._state
         return self.server.start()
 
-    def _writing(self, command: str, action: Callable[[], T], *, repeatable: bool = True) -> T:
+    def _writing(
+        self, command: str, action: Callable[[], T], *, repeatable: bool = True, gives_way: bool = False
+    ) -> T:
         """Do `action` under the write lock; after a dropped connection, do it again from the start."""
         if self._locked:
             return action()
@@ -124,7 +126,7 @@ class Base:
         pauses = iter(RECONNECT_PAUSES if repeatable else ())
         while True:
             try:
-                with write_lock(self._database, command) as self._locked:
+                with write_lock(self._database, command, gives_way=gives_way) as self._locked:
                     return action()
             except ConnectionLost as error:
                 if (pause := next(pauses, None)) is None:

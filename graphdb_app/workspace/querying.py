@@ -40,7 +40,7 @@ class Querying(Base):
         def run() -> pd.DataFrame:
             return queries.run(self._database, text, values, write=write)
 
-        return self._writing("query", run, repeatable=False) if write else run()
+        return self._writing("query", run, repeatable=False, gives_way=True) if write else run()
 
     def clean(self) -> pd.DataFrame:
         """Remove every result, run and trained model. The loaded graph, and all that users added, stay."""

@@ -16,6 +16,7 @@ from graphdb_app.graph.selection import NO_GRAPH, Selection
 from graphdb_app.store.runs import read_runs
 from graphdb_app.store.statements import statement
 from graphdb_app.sync import snapshots
+from graphdb_app.workspace import sizing
 from graphdb_app.workspace.asking import Asking
 from graphdb_app.workspace.base import STATE_FOLDER
 from graphdb_app.workspace.loading import Loading, PathLike
@@ -50,6 +51,7 @@ class Reporting(Loading, Asking):
         synced = [] if selected else snapshots.kept(self.folder / STATE_FOLDER / "snapshots")
         with parallel.threads(threads):
             graph = self._select(chosen, "all", columns=LINK_COLUMNS)
+            sizing.make_room("report", graph)
             study = Study(graph, self.config.adverse, synced, selected, groups_only)
             # Pseudonyms are new each time, so a model of them would only push a useful one out.
             token = models.keeper.set(models.keeper.get() if pseudonymise else self._kept_model)

@@ -1,14 +1,19 @@
 """The ways of moving data that only large graphs take, on small ones."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from graphdb_app import Workspace
+from graphdb_app.algorithms import memory
 from graphdb_app.errors import InputError
 from graphdb_app.store import bulk, load_edges, pull
 from graphdb_app.store.bulk import Bulk
+from graphdb_app.workspace import sizing
 
 TIES = "source,target,weight,time\na,b,2,2024-01-01\na,b,3,2024-02-01\nb,c,1,2024-03-01\nc,d,0,2024-03-01\nd,a,1,\nd,a,1,"
 
@@ -57,3 +62,29 @@ def test_a_negative_weight_is_not_lost_in_a_sum(workspace, load, monkeypatch):
     monkeypatch.setattr(pull, "SUMMED_FROM", 0)
     with pytest.raises(InputError, match="has weight -2"):
         workspace.rank()
+
+
+def test_work_that_cannot_fit_is_refused_with_an_estimate(workspace, load, cli, monkeypatch):
+    load(ties=TIES)
+    monkeypatch.setitem(sizing.BYTES, "links", 1e15)
+    refused = cli(workspace, "links")
+    assert refused.status == 2 and "links on 4 nodes and 5 events needs about 9,000,000.0 GB" in refused.err
+    monkeypatch.setattr(pull, "BYTES_PER_RELATIONSHIP", 1e15)
+    with pytest.raises(memory.WouldNotFit, match=r"Reading \d+ nodes and 3 relationships"):
+        workspace.rank()
+    for constant, work in (
+        ("catalog.BYTES_PER_ROW", "Loading"),
+        ("files.BYTES_PER_BYTE", "Reading more.csv"),
+    ):
+        monkeypatch.setattr(f"graphdb_app.sources.{constant}", 1e15)
+        with pytest.raises(InputError, match=f"{work}.* needs about"):
+            load(more="source,target\nx,y")
+    assert workspace.query("MATCH (p:Person) RETURN count(p) AS people")["people"][0] == 4
+
+
+def test_a_routing_address_reads_what_it_has_just_written(workspace, address):
+    routing = replace(address, uri=address.uri.replace("bolt://", "neo4j://"))
+    with Workspace(workspace.folder, address=routing) as routed:
+        routed.load(pd.DataFrame({"source": ["a", "a"], "target": ["b", "c"]}))
+        routed.rank(write=True)
+        assert routed.query("top-people")["id"].tolist() == ["a", "b", "c"]

@@ -34,6 +34,14 @@ def test_a_second_writer_is_told_who_holds_the_lock_while_readers_go_on(workspac
     assert cli(workspace, "rank", "--write").status == 0
 
 
+def test_a_users_statement_over_every_node_does_not_wait_for_its_own_lock(workspace, load):
+    load(ties="source,target\na,b")
+    workspace.query("MATCH (n) DETACH DELETE n", write=True)
+    assert workspace.query("MATCH (n) RETURN n").empty
+    workspace.load()
+    assert len(workspace.rank(write=True)) == 2
+
+
 def test_the_lock_ends_with_its_holder(workspace, load, spawn, cypher):
     load(mail="source,target\na,b\n")
     holder = spawn(
