@@ -141,7 +141,8 @@ def people(data: Path, seeds: range) -> None:
     for name in ("email-eu-core", "workplace-invs15", "enron-employees"):
         graph = dataset(data / name)
         rows = evaluate_classify(graph, target="class", methods=["auto", *ENCODERS])
-        show_rows(f"evaluate classify, {name}", rows, "accuracy")
+        residual = evaluate_classify(graph, target="class", methods=["gcn"], settings={"residual": True})
+        show_rows(f"evaluate classify, {name}", pd.concat([rows, residual[:1]]), "accuracy")
     methods = ["prone", "graphsage", "gcn", "gae", "vgae", "dgi", "sdne"]
     for name in ("email-eu-core", "cora"):
         show_rows(
@@ -221,7 +222,12 @@ def at_scale(question: str) -> None:
         right = (rows["value"] == rows["id"].map(truth)).mean()
     else:
         graph = replace(graph, nodes=graph.nodes.drop(columns="role"))
-        rows = embed(graph, method="graphsage").rows[::50].set_index("id").drop(columns="label")
+        rows = (
+            embed(graph, method="graphsage", settings={"epochs": 30})
+            .rows[::50]
+            .set_index("id")
+            .drop(columns="label")
+        )
         model = LogisticRegression().fit(rows[::2], truth[rows.index[::2]])
         right = model.score(rows[1::2], truth[rows.index[1::2]])
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9

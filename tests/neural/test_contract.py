@@ -113,9 +113,9 @@ from graphdb_app.questions.embed import embed
 graph = Graph.from_edges(pd.DataFrame({"source": list("abc"), "target": list("bcd")}))
 graph.nodes["role"] = ["x", "y", "y", None]
 assert classify(graph, target="role", method="neighbours").rows["value"].tolist() == ["y"]
-with pytest.raises(InputError, match=r"graphdb-app\\[neural\\]"):
+with pytest.raises(InputError, match="pip install .*neural"):
     classify(graph, target="role", method="gcn")
-with pytest.raises(InputError, match=r"graphdb-app\\[neural\\]"):
+with pytest.raises(InputError, match="pip install .*neural"):
     embed(graph, method="dgi")
 """
 

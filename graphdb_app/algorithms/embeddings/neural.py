@@ -38,7 +38,8 @@ def _method(*without: str, **defaults: Any) -> Callable[..., Floats]:
 
 
 walks = SimpleNamespace(**{name: _method(*not_for(name), encoder=name) for name in ENCODERS})
-gae = _method(objective="gae")
-vgae = _method(objective="vgae")
+# With ties dropped, they must often guess a tie that they do not hear through, as they must with a future one.
+gae = _method(objective="gae", drop_edge=0.4)
+vgae = _method(objective="vgae", drop_edge=0.4)
 dgi = _method(objective="dgi", layers=1, dropout=0.5, rate=0.003)
 sdne = _method(*{*vars(Design()), "properties", "structure", "fanout"} - {"hidden"}, objective="sdne")
