@@ -9,11 +9,15 @@ def run() -> None:
     # Imports and pulls make millions of objects and next to no cycles. Searching them for garbage as often as
     # Python would, and once more at exit, is a fifth of a short command's time.
     gc.set_threshold(1_000_000)
-    # Torch's extensions report as leaks whatever that last search does not free.
-    atexit.register(lambda: "torch" in sys.modules or gc.freeze())
+    atexit.register(_skip_last_search)
     from graphdb_app.cli import main
 
     main()
+
+
+def _skip_last_search() -> None:
+    if "torch" not in sys.modules:  # whose extensions report as leaks whatever that search does not free
+        gc.freeze()
 
 
 if __name__ == "__main__":

@@ -1,7 +1,8 @@
 """Work that can leave this machine: per-person scoring and the folds of a backtest, on a Dask cluster."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -18,6 +19,8 @@ Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
 
 PATIENCE = 10
 """Seconds to wait for the scheduler, and for its first worker."""
+SENDINGS = 3
+LOST = "The cluster lost its scheduler, or keeps losing workers. Their logs say why; often it is too little memory."
 MOST_TASKS = 256
 """Items travel in runs, so that the scheduler has few enough tasks to place."""
 
@@ -51,18 +54,20 @@ def cluster_map(function: Callable[[T], R], items: Iterable[T], locally: Map = p
     from distributed import KilledWorker
     from distributed.client import FutureCancelledError
 
-    # In a tuple, Dask leaves the function whole. Every worker gets a copy, so any one may be lost.
-    [sent] = client.scatter([(function,)], broadcast=True, hash=False)
-    runs = [listed[run] for run in chunks(len(listed), -(-len(listed) // MOST_TASKS))]
-    futures = [client.submit(_apply, sent, run, pure=False) for run in runs]
+    waiting = deque(listed[run] for run in chunks(len(listed), -(-len(listed) // MOST_TASKS)))
     try:
-        for future in futures:
-            yield from future.result()
-    except (KilledWorker, FutureCancelledError, OSError) as error:
-        raise GraphdbError(
-            "The cluster lost its scheduler, or every worker that had the graph. Their logs say why; too "
-            f"little memory is the usual cause. ({error})"
-        ) from None
+        for _ in range(SENDINGS):
+            # Dask redoes a lost worker's tasks, but cancels them all when the last copy of the function is lost.
+            with suppress(FutureCancelledError):
+                # In a tuple, Dask leaves the function whole.
+                [sent] = client.scatter([(function,)], broadcast=True, hash=False, timeout=PATIENCE)
+                for future in [client.submit(_apply, sent, run, pure=False) for run in waiting]:
+                    yield from future.result()
+                    waiting.popleft()
+                return
+    except (KilledWorker, OSError) as error:
+        raise GraphdbError(f"{LOST} ({error})") from None
+    raise GraphdbError(LOST)
 
 
 def _apply(sent: tuple[Callable[[T], R]], items: Sequence[T]) -> list[R]:

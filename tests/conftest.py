@@ -7,6 +7,7 @@ import subprocess
 import sys
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
+from importlib.util import find_spec
 from unittest import mock
 
 import neo4j
@@ -15,10 +16,12 @@ import pytest
 from hypothesis import HealthCheck, Phase, settings
 
 from graphdb_app import Workspace
+from graphdb_app.algorithms.neural import runtime
 from graphdb_app.cli import main
 from graphdb_app.example import write_example
 
 pytest_plugins = ["tests.servers"]
+NEEDING_EXTRAS = {"neural": "torch_geometric", "cli/test_cluster.py": "distributed"}
 
 settings.register_profile(
     "seeded",
@@ -35,6 +38,11 @@ for name in [name for name in os.environ if name.startswith("NEO4J_")]:
     del os.environ[name]
 # The tests' servers live too briefly to earn back the time of Java's optimising compiler.
 os.environ["GRAPHDB_JAVA_OPTIONS"] = "-XX:TieredStopAtLevel=1"
+
+# Without an optional extra, the tests that need it are left out.
+collect_ignore = [path for path, needs in NEEDING_EXTRAS.items() if not find_spec(needs)]
+if "neural" in collect_ignore:
+    runtime.require = lambda: pytest.skip("needs the extra `neural`")
 
 
 @pytest.fixture(scope="session")

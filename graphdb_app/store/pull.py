@@ -69,7 +69,7 @@ def pull(
         found = pd.concat([_NO_NODES, *frames], ignore_index=True)
         found = found.drop_duplicates("_node") if len(frames) > 1 else found
         nodes, position = _distinct(found.drop(columns="_node"))
-        events = []
+        events: list[pd.DataFrame] = []
         summed = timeless and not columns and count["relationships"] >= SUMMED_FROM
         if edges:
             types = database.schema.our_types(tokens["types"])

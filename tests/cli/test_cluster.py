@@ -4,7 +4,9 @@ import os
 import signal
 import sys
 
+import dask
 import pandas as pd
+import psutil
 import pytest
 from distributed import Client, LocalCluster
 
@@ -16,7 +18,9 @@ LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_
 
 @pytest.fixture(scope="module")
 def scheduler():
-    with LocalCluster(n_workers=2, threads_per_worker=1, **LOOPBACK) as running:
+    # The memory manager would drop an idle worker's copies at moments of its own.
+    settled = dask.config.set({"distributed.scheduler.active-memory-manager.start": False})
+    with settled, LocalCluster(n_workers=2, threads_per_worker=1, **LOOPBACK) as running:
         yield running
 
 
@@ -72,21 +76,25 @@ def test_a_mistake_found_on_a_worker_is_the_users_message(at):
         list(cluster.cluster_map(refuse, range(2)))
 
 
-def test_a_worker_killed_midway_changes_nothing(company, at, tmp_path, monkeypatch):
+@pytest.mark.parametrize("deaths", [1, 2])
+def test_workers_killed_midway_change_nothing(company, at, tmp_path, monkeypatch, deaths):
     monkeypatch.setattr("graphdb_app.algorithms.links.pairs.BATCH", 8)
+    with Client(at, set_as_default=False) as client:
+        victims = list(client.run(os.getpid).values())[:deaths]
     local, apply, calls = company.links(method="adamic-adar"), cluster._apply, tmp_path / "calls"
 
     def dying(sent, items):
         with calls.open("a") as file:
             file.write(".")
         if calls.stat().st_size >= 4 and not (tmp_path / "killed").exists():
-            (tmp_path / "killed").touch(exist_ok=False)
-            os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM))
+            (tmp_path / "killed").touch()
+            for pid in sorted(victims, key=lambda pid: pid == os.getpid()):
+                os.kill(pid, getattr(signal, "SIGKILL", signal.SIGTERM))
         return apply(sent, items)
 
     monkeypatch.setattr(cluster, "_apply", dying)
     pd.testing.assert_frame_equal(company.links(method="adamic-adar", cluster=at), local)
-    assert (tmp_path / "killed").exists()
+    assert not any(map(psutil.pid_exists, victims))
 
 
 def test_a_cluster_that_cannot_work_is_refused(at, monkeypatch):

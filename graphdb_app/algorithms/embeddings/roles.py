@@ -1,5 +1,6 @@
 """Vectors for the part that a node plays, wherever in the graph it is. Weights play no part."""
 
+import math
 from typing import Annotated
 
 import numpy as np
@@ -74,7 +75,7 @@ def _alike(graph: Graph, depth: int) -> sparse.csr_array:
         weight = np.tile(np.exp(-np.minimum(distance, 100)), 2)
         mixture += weight * (visits / np.bincount(source, weight))[source]
         # A node with many close matches sends the walker on to the stricter layer: log(Γ + e) up, 1 down.
-        visits = visits * np.log(np.bincount(source, weight > weight.mean()) + np.e)
+        visits = visits * np.log(np.bincount(source, weight > weight.mean()) + math.e)
     return sparse.csr_array((mixture, (nodes[source], nodes[target])), shape=(graph.size, graph.size))
 
 

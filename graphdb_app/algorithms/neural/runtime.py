@@ -1,7 +1,5 @@
 """Whether the extra is installed, and where and how a network runs."""
 
-import atexit
-import gc
 import os
 import threading
 import warnings
@@ -32,8 +30,6 @@ def require() -> None:
         )
     # Threads that spin while they wait make training tens of times slower as soon as another program wants a core.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
-    # The CLI skips the last garbage collection, and Triton, which torch loads, would then list its objects as leaks.
-    atexit.unregister(gc.freeze)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", r"`torch\.jit\.script` is deprecated")  # PyG's, as it loads
         import_module("torch_geometric")
