@@ -19,7 +19,7 @@ from graphdb_app.algorithms.centrality.pagerank import pagerank
 from graphdb_app.graph.core import Graph
 
 ERROR = 1e-6
-ROUNDS = 3
+ROUNDS = 2
 PROJECT = "CALL gds.graph.project('g', 'Person', {INTERACTED: $how}, {readConcurrency: 2}) YIELD nodeCount"
 WRITE = "CALL gds.pageRank.write('g', $settings) YIELD ranIterations"
 DROP = "CALL gds.graph.drop('g') YIELD graphName"

@@ -8,8 +8,8 @@ import pandas as pd
 from scipy.sparse.csgraph import connected_components
 
 from graphdb_app.arrays import Bools, Ints
+from graphdb_app.graph.dates import dates
 from graphdb_app.questions.organisation import Organisation
-from graphdb_app.questions.recency import dates
 from graphdb_app.questions.rows import counts, entry, flipped, largest_first, row
 from graphdb_app.questions.schedule import Network
 from graphdb_app.questions.successors import Successors

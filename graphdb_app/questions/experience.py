@@ -5,7 +5,7 @@ import pandas as pd
 from scipy import sparse
 
 from graphdb_app.arrays import Bools, Ints
-from graphdb_app.questions.recency import dates
+from graphdb_app.graph.dates import dates
 from graphdb_app.questions.rows import row
 from graphdb_app.questions.wording import count
 from graphdb_app.questions.work import Work, keep_columns

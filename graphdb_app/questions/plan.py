@@ -12,12 +12,12 @@ from scipy import sparse
 from graphdb_app.arrays import Floats, Ints
 from graphdb_app.errors import InputError, Unanswerable
 from graphdb_app.graph.core import Graph
+from graphdb_app.graph.dates import dates
 from graphdb_app.graph.lookup import Names, find, find_all
 from graphdb_app.questions.answer import Answer, NodeValues, Stored, Ties
 from graphdb_app.questions.handovers import silent_handovers
 from graphdb_app.questions.organisation import Organisation
 from graphdb_app.questions.reach import Reach
-from graphdb_app.questions.recency import dates
 from graphdb_app.questions.rows import flipped, row
 from graphdb_app.questions.schedule import Schedule
 from graphdb_app.questions.wording import count, sentence

@@ -7,8 +7,9 @@ import numpy as np
 
 from graphdb_app.arrays import Bools, Floats
 from graphdb_app.graph.core import PERSON, Graph
+from graphdb_app.graph.dates import dates, left_by
 from graphdb_app.graph.lookup import Names, find_all
-from graphdb_app.questions.recency import Recency, dates
+from graphdb_app.questions.recency import Recency
 from graphdb_app.questions.work import Work
 from graphdb_app.times import DAY, day
 
@@ -21,10 +22,9 @@ RECEIVED = ("EMAILED", "TO", "CC", "BCC", "MESSAGED", "MENTIONED", "REPLIED", "R
 
 def has_left(graph: Graph) -> Bools:
     """Whose `left` date has passed: by the time asked about or else by today, however old the last event is."""
-    left = dates(graph, "left")
-    if np.isnan(left).all():
+    if "left" not in graph.nodes:
         return np.zeros(graph.size, bool)
-    return left <= (np.fmax(time.time(), Recency.of(graph).now) if graph.as_of is None else graph.as_of)
+    return left_by(graph, np.fmax(time.time(), Recency.of(graph).now) if graph.as_of is None else graph.as_of)
 
 
 def present(work: Work, *, silence: bool = True, note: bool = True) -> Bools:

@@ -4,10 +4,10 @@ import time
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from graphdb_app.arrays import Floats
 from graphdb_app.graph.core import Graph
+from graphdb_app.graph.dates import dates
 
 HALF_LIVES_IN_HISTORY = 8
 STRAY_SHARE = 0.01
@@ -42,14 +42,3 @@ class Recency:
         """1 now, halved for each half-life before, but never 0. What is undated holds now too."""
         age = np.nan_to_num(self.now - times, nan=0.0)
         return np.asarray(np.exp2(-np.clip(age / self.half_life, 0, 60)))
-
-
-def dates(graph: Graph, name: str) -> Floats:
-    """A date property of every node in Unix seconds; NaN where it is missing or is no date."""
-    if name not in graph.nodes:
-        return np.full(graph.size, np.nan)
-    column = graph.nodes[name]
-    if column.dtype.kind != "M":
-        column = pd.to_datetime(column.astype("str"), format="ISO8601", utc=True, errors="coerce")
-    moments = column.to_numpy("datetime64[us]")
-    return np.where(np.isnat(moments), np.nan, moments.astype(np.int64) / 1e6)

@@ -14,8 +14,8 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from graphdb_app.arrays import Floats, Ints
+from graphdb_app.graph.dates import dates
 from graphdb_app.questions import wording
-from graphdb_app.questions.recency import dates
 from graphdb_app.questions.rows import counts, flipped
 from graphdb_app.questions.work import Work, first_in_row, keep_columns, keep_rows
 from graphdb_app.times import DAY

@@ -16,7 +16,7 @@ from graphdb_app.algorithms.staffing.vectors import PROPERTY
 from graphdb_app.arrays import Bools, Floats, Ints
 from graphdb_app.errors import InputError, Unanswerable, unknown
 from graphdb_app.graph.core import Graph
-from graphdb_app.questions.recency import dates
+from graphdb_app.graph.dates import dates
 from graphdb_app.questions.wording import count
 from graphdb_app.questions.work import Work
 from graphdb_app.times import DAY

@@ -12,8 +12,8 @@ from graphdb_app.algorithms.staffing.ledger import Ledger, keyed
 from graphdb_app.algorithms.staffing.titles import mentions, styles, terms
 from graphdb_app.arrays import Ints
 from graphdb_app.graph.core import PERSON
+from graphdb_app.graph.dates import dates
 from graphdb_app.questions.presence import RECEIVED
-from graphdb_app.questions.recency import dates
 from graphdb_app.questions.work import Work, keep_columns
 
 Keys = tuple[Ints, Ints]

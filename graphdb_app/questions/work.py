@@ -9,7 +9,8 @@ from scipy import sparse
 from graphdb_app.arrays import Bools, Floats, Ints
 from graphdb_app.errors import Unanswerable, unknown
 from graphdb_app.graph.core import PERSON, Graph
-from graphdb_app.questions.recency import Recency, dates
+from graphdb_app.graph.dates import dates
+from graphdb_app.questions.recency import Recency
 
 FINISHED = ("done", "closed", "resolved", "completed", "complete", "finished", "fixed", "merged", "shipped")
 DROPPED = ("cancelled", "canceled", "rejected", "duplicate", "wontdo", "wontfix", "abandoned", "obsolete")

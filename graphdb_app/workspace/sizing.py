@@ -9,7 +9,7 @@ BYTES = {
     "evaluate-links": 500,
     "report": 400,
     "team": 300,
-    "evaluate-team": 300,
+    "evaluate-team": 600,
 }
 """For each node and each event, as measured on generated organisations."""
 USUAL_BYTES = 120

@@ -15,6 +15,7 @@ from scipy import sparse
 from graphdb_app.arrays import Bools, Floats, Ints
 from graphdb_app.cluster import cluster_map
 from graphdb_app.graph.core import PERSON, Graph
+from graphdb_app.graph.dates import left_by
 from graphdb_app.parallel import chunks
 from graphdb_app.progress import step
 
@@ -72,11 +73,7 @@ def takes_part(graph: Graph) -> Bools:
     """
     people = graph.connected & graph.labelled(PERSON)
     present = people if people.any() else graph.connected
-    if graph.as_of is None or "left" not in graph.nodes or graph.nodes["left"].dtype.kind != "M":
-        return present
-    return np.asarray(
-        present & ~(graph.nodes["left"].to_numpy("datetime64[s]") <= np.datetime64(int(graph.as_of), "s"))
-    )
+    return present if graph.as_of is None else present & ~left_by(graph, graph.as_of)
 
 
 def rules_of(graph: Graph) -> Rules:
