@@ -186,7 +186,7 @@ def _tie_creation(database: Database, run: Run, ties: Ties, keys: Keys) -> Bulk:
 def _tie_removal(database: Database, type: str, sources: list[int] | None = None) -> tuple[Bulk, list[str]]:
     """The removal of our ties from these nodes, or from all; and the runs whose ties it leaves."""
     [row] = database.read(statement("result_ties", type=database.schema.type(type)), sources=sources)
-    relationships = np.array(row["relationships"], np.int64)
+    relationships = numbers(row["relationships"])
     return Bulk.of(statement("delete_ties"), relationships=relationships), row["other_runs"]
 
 

@@ -62,15 +62,16 @@ def pull(
             names = names if described is None or label in described else []
             return _nodes(database, label, node_keys(database, label, ids), names, results)
 
-        [count] = transaction.run(statement("count_all"))
+        summed = False
         if edges:
+            [count] = transaction.run(statement("count_all"))
             _check_size(count["nodes"], count["relationships"])
+            summed = timeless and not columns and count["relationships"] >= SUMMED_FROM
         frames = [of_label(label) for label in present if labels is None or label in labels]
         found = pd.concat([_NO_NODES, *frames], ignore_index=True)
         found = found.drop_duplicates("_node") if len(frames) > 1 else found
         nodes, position = _distinct(found.drop(columns="_node"))
         events: list[pd.DataFrame] = []
-        summed = timeless and not columns and count["relationships"] >= SUMMED_FROM
         if edges:
             types = database.schema.our_types(tokens["types"])
             internal = found["_node"].to_numpy()

@@ -40,9 +40,8 @@ def stored_events(
     `keys` are the names of all the database's properties.
     """
     schema, codes = database.schema, {ours: code for code, ours in enumerate(sorted(types))}
-    kinds = pd.CategoricalDtype(
-        list(codes)
-    )  # the same in every frame, so that joining them spells out no text
+    # The same in every frame, so that joining them spells out no text.
+    kinds = pd.CategoricalDtype(list(codes))
     alike: dict[tuple[str, str], dict[str, str]] = {}
     for ours in types:
         mapping = schema.relationship(ours)

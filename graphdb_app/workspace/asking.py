@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from importlib.metadata import version
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
@@ -134,10 +135,17 @@ class Asking(Base):
         run.details = answer.rows.attrs = answer.details
         return answer
 
-    def _kept_model(self, name: str, key: str, train: Callable[[], models.Model]) -> models.Model:
+    @property
+    def _models(self) -> Path:
         with suppress(OSError):  # a workspace that cannot be written to keeps no models
             _ = self._state
-        return kept_model(self.folder / STATE_FOLDER / "models", name, key, train)
+        return self.folder / STATE_FOLDER / "models"
+
+    def _kept_model(self, name: str, key: str, train: Callable[[], models.Model]) -> models.Model:
+        return kept_model(self._models, name, key, train)
+
+    def _adverse(self, given: Sequence[str]) -> list[str]:
+        return [*self.config.adverse, *([given] if isinstance(given, str) else given)]
 
     def _compute_and_store(self, run: Run, question: Question) -> pd.DataFrame:
         batch_runs = self._batch.runs if self._batch else []

@@ -17,7 +17,6 @@ from graphdb_app.models import Model, Wanted
 from graphdb_app.times import day
 from graphdb_app.workspace import model_files
 from graphdb_app.workspace.asking import Asking, Common
-from graphdb_app.workspace.base import STATE_FOLDER
 
 log = logging.getLogger(__name__)
 
@@ -44,7 +43,7 @@ class Inductive(Asking):
         """A run that stores nothing has a file of its own, so that trying things out cannot change the next sync."""
         chosen = validated(Common, dict(common))
         selection = chosen.model_dump(mode="json", include=set(Selection.model_fields))
-        key, folder = f"{wanted.settings} {json.dumps(selection)}", self.folder / STATE_FOLDER / "models"
+        key, folder = f"{wanted.settings} {json.dumps(selection)}", self._models
         stored, tried = (
             model_files.network_file(folder, f"{wanted.name}-{use}", key) for use in ("stored", "tried")
         )
@@ -60,7 +59,6 @@ class Inductive(Asking):
         if not model or str(model["data"]) != data:
             model = {**train(), "data": np.array(data), "size": np.array(wanted.size)}
         with suppress(OSError):  # a workspace that cannot be written to keeps no models
-            _ = self._state
             model_files.write_network(
                 stored if chosen.write else tried, {**model, "trained": np.array(time.time())}
             )

@@ -99,9 +99,6 @@ class Links(Asking):
         both.attrs = {**rows.attrs, "by_type": typed.attrs}
         return both
 
-    def _adverse(self, given: Sequence[str]) -> list[str]:
-        return [*self.config.adverse, *([given] if isinstance(given, str) else given)]
-
 
 def _columns(settings: Mapping[str, Any] | None) -> tuple[str, ...]:
     """The properties that a supervised walk is to learn from, which must be pulled if they are a relationship's."""

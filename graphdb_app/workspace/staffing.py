@@ -141,7 +141,7 @@ class Staffing(Inductive):
             "all",
             {key: value for key, value in common.items() if key != "unweighted"},
             results=[stored_name("ohmnet", layer)] if layer or options.get("method") == "embedding" else [],
-            adverse=[*self.config.adverse, *([adverse] if isinstance(adverse, str) else adverse)],
+            adverse=self._adverse(adverse),
             unweighted=common.get("unweighted", False),
             **options,
         )
