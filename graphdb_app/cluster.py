@@ -7,7 +7,7 @@ from contextvars import ContextVar
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from graphdb_app.errors import GraphdbError, InputError
+from graphdb_app.errors import GraphdbError, InputError, missing_extra
 from graphdb_app.parallel import chunks, parallel_map
 
 if TYPE_CHECKING:
@@ -78,10 +78,7 @@ def _connect(address: str) -> "Client":
     try:
         from distributed import Client
     except ImportError:
-        raise InputError(
-            "--cluster needs the optional extra `cluster`. Install it in graphdb-app's folder, with "
-            "`pip install '.[cluster]'` or `uv sync --extra cluster`."
-        ) from None
+        raise missing_extra("cluster", "--cluster") from None
     if not address.strip():  # Dask would start a cluster of its own
         raise InputError("--cluster needs the address of a Dask scheduler, such as tcp://HOST:8786.")
     try:

@@ -24,6 +24,13 @@ class ConvergenceError(GraphdbError):
     """An iteration ran out of steps before it reached its tolerance."""
 
 
+def missing_extra(extra: str, needed_by: str) -> InputError:
+    return InputError(
+        f"{needed_by} needs the optional extra `{extra}`. Install it in graphdb-app's folder, with "
+        f"`pip install '.[{extra}]'` or `uv sync --extra {extra}`."
+    )
+
+
 def unknown(kind: str, given: str, known: Iterable[str]) -> InputError:
     """The error for a name that does not exist, offering the nearest ones that do."""
     by_folded = {name.casefold(): name for name in known}

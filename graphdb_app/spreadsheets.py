@@ -1,10 +1,17 @@
 """CSV in which users' text stays text when a spreadsheet opens it."""
 
+import io
 import os
+from collections.abc import Iterator
 from typing import IO
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
 
+from graphdb_app.parallel import parallel_map
+
+ROWS_AT_A_TIME = 10_000
 _FORMULA = r"'*[=+\-@\t\r]"
 _NUMBER = r"[+-]?\d+(?:\.\d+)?"
 
@@ -24,6 +31,22 @@ def write_csv(rows: pd.DataFrame, to: str | os.PathLike[str] | IO[str]) -> None:
     rows = rows.assign(**{name: guarded(column.map(_cell).astype("str")) for name, column in words.items()})
     header = guarded(pd.Series(rows.columns, dtype="str")).tolist()
     rows.to_csv(to, index=False, header=header, lineterminator="\n", date_format="%Y-%m-%dT%H:%M:%SZ")
+
+
+def vector_lines(rows: pd.DataFrame) -> Iterator[bytes]:
+    """The same for a table of vectors, piece by piece. Arrow prints numbers ten times as fast as pandas."""
+    words = {name: guarded(column) for name, column in rows.select_dtypes("string").items()}
+    table = pa.Table.from_pandas(rows.assign(**words), preserve_index=False)
+    # Arrow quotes either all text or none.
+    quoting = "needed" if any(column.str.contains('[",\r\n]').any() for column in words.values()) else "none"
+    options = pyarrow.csv.WriteOptions(include_header=False, quoting_style=quoting)
+
+    def lines(batch: pa.RecordBatch) -> bytes:
+        pyarrow.csv.write_csv(batch, text := io.BytesIO(), options)
+        return text.getvalue()
+
+    yield ",".join(rows.columns).encode() + b"\n"
+    yield from parallel_map(lines, table.to_batches(ROWS_AT_A_TIME))
 
 
 def _cell(value: object) -> object:

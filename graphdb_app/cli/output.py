@@ -1,14 +1,15 @@
 """Rows on standard output."""
 
 import io
-import json
 import math
 import sys
+from collections.abc import Iterator
 from datetime import date, time
 from typing import TYPE_CHECKING, Any
 
 from graphdb_app.cli.options import Format
 from graphdb_app.cli.terminal import harmless, log
+from graphdb_app.parallel import chunks
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 MOST_COLUMNS = 16
 BRIEF_ROWS = 50
 LONGEST_LIST = 8
+ROWS_AT_A_TIME = 10_000
 PROSE_COLUMNS = ("reason", "note", "detail")
 
 
@@ -24,40 +26,61 @@ def show(rows: "pd.DataFrame", format: Format = "table", *, briefly: bool = Fals
     if briefly and format == "table" and sys.stdout.isatty() and len(rows) > BRIEF_ROWS:
         log.info(f"Showing {BRIEF_ROWS} of {len(rows):,} rows; --format csv gives them all.")
         rows = rows.head(BRIEF_ROWS)
-    text = {"table": table, "csv": _csv, "json": _json}[format](rows)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows would otherwise be in a legacy code page
         sys.stdout.reconfigure(encoding="utf-8", newline="\n")
-    sys.stdout.write(harmless(text) if format == "table" or sys.stdout.isatty() else text)
+    for text in {"table": _table, "csv": _csv, "json": _json}[format](rows):
+        sys.stdout.write(harmless(text) if sys.stdout.isatty() else text)
     sys.stdout.flush()
 
 
-def table(rows: "pd.DataFrame") -> str:
+def _table(rows: "pd.DataFrame") -> Iterator[str]:
     """Aligned columns, with prose last so that it can run on."""
-    from pandas.api.types import is_numeric_dtype
-    from rich.cells import cell_len
-
     if rows.empty:
-        return "No rows.\n" if len(rows.columns) else ""
+        yield "No rows.\n" if len(rows.columns) else ""
+        return
     if len(rows.columns) > MOST_COLUMNS:
         log.info(f"Showing {MOST_COLUMNS} of {len(rows.columns)} columns; --format csv gives them all.")
     names = sorted(rows.columns[:MOST_COLUMNS], key=lambda name: name in PROSE_COLUMNS)
-    columns = []
-    for name in names:
-        cells = [" ".join(harmless(_cell(_plain(value))).split()) for value in (name, *rows[name])]
-        width = max(map(cell_len, cells))
-        cells.insert(1, "-" * (width if name != names[-1] else min(width, 40)))
-        gaps = [" " * (width - cell_len(cell)) for cell in cells]
-        right = is_numeric_dtype(rows[name])
-        columns.append([gap + cell if right else cell + gap for cell, gap in zip(cells, gaps, strict=True)])
-    return "".join("  ".join(line).rstrip() + "\n" for line in zip(*columns, strict=True))
+    columns = [_aligned(rows[name], name == names[-1]) for name in names]
+    for part in chunks(len(columns[0]), ROWS_AT_A_TIME):
+        lines = zip(*(column[part] for column in columns), strict=True)
+        yield "".join("  ".join(line).rstrip() + "\n" for line in lines)
+
+
+def _aligned(column: "pd.Series", last: bool) -> list[str]:
+    """The heading, its rule and the cells, all of one width."""
+    from pandas.api.types import is_numeric_dtype
+    from rich.cells import cell_len
+
+    numeric = is_numeric_dtype(column)
+    cells = list(map(_cell, _values(column)))
+    cells = [_one_line(str(column.name)), *(cells if numeric else map(_one_line, cells))]
+    lengths = [len(cell) if cell.isascii() else cell_len(cell) for cell in cells]
+    width, padded = max(lengths), str.rjust if numeric else str.ljust
+    cells = [padded(cell, width + len(cell) - length) for cell, length in zip(cells, lengths, strict=True)]
+    cells.insert(1, padded("-" * (min(width, 40) if last else width), width))
+    return cells
+
+
+def _one_line(text: str) -> str:
+    return " ".join(harmless(text).split())
+
+
+def _values(column: "pd.Series") -> list[Any]:
+    """A column as JSON can hold it."""
+    import numpy as np
+
+    values: list[Any] = column.tolist()
+    numbers = isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf"
+    return values if numbers and np.isfinite(column.to_numpy()).all() else list(map(_plain, values))
 
 
 def _cell(value: Any) -> str:
     match value:
-        case None:
-            return ""
         case float():
             return f"{value:.4g}" if abs(value) < 1_000 else f"{value:.0f}"
+        case None:
+            return ""
         case list():
             return ", ".join([*map(_cell, value[:LONGEST_LIST]), *["..."] * (len(value) > LONGEST_LIST)])
         case dict():
@@ -85,13 +108,23 @@ def _plain(value: Any) -> Any:
     return value if isinstance(value, int) else str(value)
 
 
-def _csv(rows: "pd.DataFrame") -> str:
-    from graphdb_app.spreadsheets import write_csv
+def _csv(rows: "pd.DataFrame") -> Iterator[str]:
+    from graphdb_app.spreadsheets import vector_lines, write_csv
 
-    write_csv(rows, text := io.StringIO())
-    return text.getvalue()
+    if "v0" in rows and (rows.dtypes.iloc[2:] == "float32").all():
+        yield from map(bytes.decode, vector_lines(rows))
+    else:
+        write_csv(rows, text := io.StringIO())
+        yield text.getvalue()
 
 
-def _json(rows: "pd.DataFrame") -> str:
-    lines = (json.dumps(_plain(row), ensure_ascii=False) for row in rows.to_dict("records"))
-    return "[" + ",\n ".join(lines) + "]\n"
+def _json(rows: "pd.DataFrame") -> Iterator[str]:
+    from pydantic_core import to_json
+
+    names = list(map(str, rows.columns))
+    yield "["
+    for part in chunks(len(rows), ROWS_AT_A_TIME):
+        records = zip(*(_values(column) for _, column in rows.iloc[part].items()), strict=True)
+        lines = (to_json(dict(zip(names, record, strict=True))) for record in records)
+        yield ",\n " * bool(part.start) + b",\n ".join(lines).decode()
+    yield "]\n"

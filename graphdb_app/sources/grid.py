@@ -11,6 +11,7 @@ from itertools import islice
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
 
 from graphdb_app.errors import InputError
 from graphdb_app.sources.files import read_text, suffix
@@ -193,11 +194,11 @@ def _text_grid(where: str, text: str, known: set[str]) -> Grid:
             sep=separator,
             header=None,
             names=range(width),
-            dtype="str",
+            dtype=pd.ArrowDtype(pa.large_string()),  # "str" would go by way of Python's strings
             na_filter=False,
             skip_blank_lines=False,
             skipinitialspace=True,
-        )
+        ).astype("str")
     except pd.errors.ParserError as error:
         raise _malformed(where, str(error)) from None
     cells.index = pd.RangeIndex(1, len(cells) + 1)

@@ -66,7 +66,7 @@ def facts_once(edges: pd.DataFrame) -> pd.DataFrame:
     repeats = facts[facts.duplicated(EDGE_KEY, keep=False)].sort_values(
         ["time", "origin"], na_position="first"
     )
-    return edges.drop(repeats.index[repeats.duplicated(EDGE_KEY)])
+    return edges[~edges.index.isin(repeats.index[repeats.duplicated(EDGE_KEY)])]
 
 
 def accumulated(old: Tables, new: Tables) -> Tables:

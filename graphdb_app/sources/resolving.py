@@ -46,7 +46,8 @@ class Resolver:
         return pd.concat([*found, self._threatened(ends[ends["label"] == THREATENED])])
 
     def known_as(self, people: pd.Series) -> pd.Series:
-        return people.map(self.canonical).astype("str").fillna(people)
+        merged = self.canonical[self.canonical != self.canonical.index]
+        return people.map(merged).astype("str").fillna(people)
 
     def _resolve(self, label: str, ends: pd.DataFrame) -> pd.Series:
         listed = label in self.nodes and bool((self.nodes[label]["_rank"] == LISTED).any())

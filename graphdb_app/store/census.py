@@ -12,16 +12,21 @@ def server_version(database: Database) -> str:
 def counts(database: Database) -> tuple[dict[str, int], dict[str, int]]:
     """Nodes by label and relationships by type, under the database's own names."""
     [tokens] = database.read(statement("labels_and_types"))
-    labels = sorted(set(tokens["labels"]) - set(OWN_LABELS))
-    nodes = {each: database.read(statement("count_nodes", label=each))[0]["count"] for each in labels}
     types = sorted(tokens["types"])
-    return nodes, {each: database.read(statement("count_ties", type=each))[0]["count"] for each in types}
+    by_type = {each: database.read(statement("count_ties", type=each))[0]["count"] for each in types}
+    return _by_label(database, tokens["labels"]), by_type
 
 
 def node_counts(database: Database) -> dict[str, int]:
     """Nodes by label, under our names."""
-    nodes, schema = counts(database)[0], database.schema
+    [tokens] = database.read(statement("labels_and_types"))
+    nodes, schema = _by_label(database, tokens["labels"]), database.schema
     return {ours: nodes[schema.label(ours)] for ours in schema.our_labels(nodes)}
+
+
+def _by_label(database: Database, labels: list[str]) -> dict[str, int]:
+    theirs = sorted(set(labels) - set(OWN_LABELS))
+    return {each: database.read(statement("count_nodes", label=each))[0]["count"] for each in theirs}
 
 
 def holds_data(database: Database) -> bool:

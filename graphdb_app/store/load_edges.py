@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
@@ -14,7 +15,7 @@ from graphdb_app import progress
 from graphdb_app.arrays import Ints, order_by
 from graphdb_app.graph.core import pair_keys
 from graphdb_app.store.bulk import Bulk
-from graphdb_app.store.columns import row_hashes
+from graphdb_app.store.columns import numbers, row_hashes
 from graphdb_app.store.database import Database
 from graphdb_app.store.keys import internal_ids
 from graphdb_app.store.schema import entries
@@ -105,15 +106,24 @@ def write(
     changes: Counter[str],
 ) -> None:
     """Make our relationships of these types those of `edges`; `held` has the nodes of each label."""
-    ends = [_ends(edges, end, held) for end in ("source", "target")]
-    events = edges[["weight", "time", *(name for name in edges if name not in EDGE_COLUMNS)]]
-    rows_of = edges.groupby("type", observed=True).indices
-    for type in types:
-        rows = rows_of.get(type, np.empty(0, int))
-        sources, targets = ends[::-1] if database.schema.relationship(type).reverse else ends
-        _write_type(
-            database, type, Relationships.of(events.iloc[rows], sources[rows], targets[rows]), changes
-        )
+    with ThreadPoolExecutor(
+        1
+    ) as meanwhile:  # the server lists what it holds while we work out what is wanted
+        stored = meanwhile.map(partial(_held, database), types)
+        ends = [_ends(edges, end, held) for end in ("source", "target")]
+        events = edges[["weight", "time", *(name for name in edges if name not in EDGE_COLUMNS)]]
+        rows_of = edges.groupby("type", observed=True).indices
+        for type in types:
+            rows = rows_of.get(type, np.empty(0, int))
+            sources, targets = ends[::-1] if database.schema.relationship(type).reverse else ends
+            wanted = Relationships.of(events.iloc[rows], sources[rows], targets[rows])
+            _write_type(database, type, wanted, next(stored), changes)
+
+
+def _held(database: Database, type: str) -> pd.Series:
+    """The hash of each of our relationships of this type, by internal id."""
+    [row] = database.read(statement("relationship_hashes", type=database.schema.type(type)))
+    return pd.Series(numbers(row["hashes"]), numbers(row["relationships"]))
 
 
 def _ends(edges: pd.DataFrame, end: str, held: Mapping[str, pd.DataFrame]) -> Ints:
@@ -123,12 +133,16 @@ def _ends(edges: pd.DataFrame, end: str, held: Mapping[str, pd.DataFrame]) -> In
     return nodes
 
 
-def _write_type(database: Database, type: str, wanted: Relationships, changes: Counter[str]) -> None:
+def _write_type(
+    database: Database, type: str, wanted: Relationships, held: pd.Series, changes: Counter[str]
+) -> None:
     stored_type = database.schema.type(type)
-    [held] = database.read(statement("relationship_hashes", type=stored_type))
-    hashes = pd.Series(np.array(held["hashes"], np.int64))
-    missing = np.flatnonzero(~pd.Series(wanted.hashes).isin(hashes))
-    stale_ids = np.array(held["relationships"], np.int64)[~hashes.isin(wanted.hashes) | hashes.duplicated()]
+    codes, distinct = pd.factorize(np.concatenate([wanted.hashes, held]))
+    ours, theirs = np.split(codes, [len(wanted.hashes)])
+    holder = np.full(len(distinct), -1)  # by hash, the first relationship that has it; copies are stale
+    holder[theirs[::-1]] = np.arange(len(held))[::-1]
+    kept = holder[ours]
+    missing, stale_ids = np.flatnonzero(kept < 0), np.delete(held.index.to_numpy(), kept[kept >= 0])
 
     # A relationship whose events changed is updated in place, which keeps what its user added to it.
     [stale] = database.read(statement("relationship_ends"), relationships=stale_ids.tolist())

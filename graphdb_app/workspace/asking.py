@@ -108,26 +108,26 @@ class Asking(Base):
         def ask() -> pd.DataFrame:
             began = time.perf_counter()
             graph = self._select(chosen, view, results, columns, only_ties)
-            sizing.make_room(name, graph)
             run = Run(name, graph=graph.summary(), timings={"pull": time.perf_counter() - began})
             if not chosen.write:
-                return self._compute(run, partial(function, graph, **options)).rows
+                return self._compute(run, partial(function, **options), graph).rows
             selection = chosen.model_dump(include=set(Selection.model_fields), exclude_defaults=True)
             run.settings = as_stored({**options, **selection})
             run.input_hash = _input_hash(graph)
-            return self._compute_and_store(run, partial(function, graph, **options))
+            return self._compute_and_store(run, partial(function, **options), graph)
 
         if not self._batch:
             self._mention_duplicates()
         with parallel.threads(chosen.threads), cluster.connected(chosen.cluster):
             return self._writing(name, ask) if chosen.write else ask()
 
-    def _compute(self, run: Run, question: Question) -> Answer:
+    def _compute(self, run: Run, question: Question, graph: Graph) -> Answer:
+        sizing.make_room(run.analysis, graph)
         log.info(f"{run.analysis}: {run.graph}.")
         began = time.perf_counter()
         token = models.keeper.set(self._kept_model)
         try:
-            found = question()
+            found = question(graph)
         finally:
             models.keeper.reset(token)
         answer = found if isinstance(found, Answer) else Answer(found, details=found.attrs)
@@ -147,12 +147,12 @@ class Asking(Base):
     def _adverse(self, given: Sequence[str]) -> list[str]:
         return [*self.config.adverse, *([given] if isinstance(given, str) else given)]
 
-    def _compute_and_store(self, run: Run, question: Question) -> pd.DataFrame:
+    def _compute_and_store(self, run: Run, question: Question, graph: Graph) -> pd.DataFrame:
         batch_runs = self._batch.runs if self._batch else []
         if self._batch and (same := self._already_stored(run)):
             batch_runs.append(same)
             return pd.DataFrame()
-        answer = self._compute(run, question)
+        answer = self._compute(run, question, graph)
         if not answer.stored:
             raise InputError(f"This use of {run.analysis} has nothing to store; leave out --write.")
         publish(self._database, run, answer.stored, beside=batch_runs)

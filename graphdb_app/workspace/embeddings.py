@@ -44,8 +44,6 @@ class Embeddings(Inductive):
         method = method or METHODS.default
         if property is None:
             property = stored_name(method, (settings or {}).get("layer"))
-        if out:
-            vector_files.check_destination(Path(out))
         how: dict[str, Any] = {
             "method": method,
             "dim": dim,
@@ -53,10 +51,9 @@ class Embeddings(Inductive):
             "seed": seed,
         }
         with self._saving_networks(common):
-            rows = self._ask("embed", "all", common, property=property, **how)
-        if out and len(rows):
-            vector_files.save(rows, Path(out))
-        return rows
+            return vector_files.saved(
+                lambda: self._ask("embed", "all", common, property=property, **how), out
+            )
 
     def similar(
         self,

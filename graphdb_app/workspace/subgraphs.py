@@ -64,14 +64,10 @@ class Subgraphs(Asking):
         **common: Any,
     ) -> pd.DataFrame:
         """A vector for each such subgraph, also saved to `out` if that is given."""
-        if out:
-            vector_files.check_destination(Path(out))
         how: dict[str, Any] = {"method": method, "readout": readout, "settings": on_device(settings, device)}
         question = "questions.subgraphs:subgraphs_embed"
-        rows = self._ask(question, "all", common, of=of, dim=dim, property=property, seed=seed, **how)
-        if out and len(rows):
-            vector_files.save(rows, Path(out))
-        return rows
+        how |= {"of": of, "dim": dim, "property": property, "seed": seed}
+        return vector_files.saved(lambda: self._ask(question, "all", common, **how), out)
 
     def evaluate_subgraphs(
         self,

@@ -37,11 +37,7 @@ class Syncing(Reporting, Querying):
 
         A step that fails does not stop the others; the first failure is raised at the end.
         """
-        return self._sync_checked(*self._checked_steps(), threads, cluster)
-
-    def _sync_checked(
-        self, steps: list[analyses.Step], columns: set[str], threads: int | None, cluster: str | None
-    ) -> pd.DataFrame:
+        steps, columns = self._checked_steps()
         if self.is_local and not (self.server.home.exists() or self.config.source):
             raise InputError(NO_GRAPH)
         with connected(cluster):
@@ -63,15 +59,12 @@ class Syncing(Reporting, Querying):
         schedule = validated(Schedule, {**given, "timezone": timezone or self.config.schedule.timezone})
         if not (schedule.every or schedule.cron):
             raise InputError("There is no schedule: give --every or --cron, or [schedule] in graphdb.toml.")
-        checked: tuple[list[analyses.Step], set[str]] | None = self._checked_steps()
+        self._checked_steps()  # a mistake ends the command now, and not each run
 
         def job() -> None:
-            nonlocal checked
             self.close()
-            if (config := read_config(self.folder)) != self.config:
-                self.config, checked = config, None
-            checked = checked or self._checked_steps()
-            self._sync_checked(*checked, threads, cluster)
+            self.config = read_config(self.folder)
+            self.sync(threads=threads, cluster=cluster)
 
         keep_running(schedule, job)
 

@@ -1,23 +1,32 @@
 """Vectors as files, in the format that the name's ending says."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.csv
 
 from graphdb_app.errors import GraphdbError, InputError
 from graphdb_app.sources.grid import read_grid
 from graphdb_app.sources.options import SourceOptions
 from graphdb_app.sources.values import Problems, numbers
-from graphdb_app.spreadsheets import guarded, unguarded
+from graphdb_app.spreadsheets import unguarded, vector_lines
 
 FORMATS = {".csv": "CSV", ".parquet": "Parquet", ".kv": "gensim KeyedVectors"}
 WORD2VEC = (".emb", ".vec", ".w2v")
 """word2vec's text format, which most embedding tools write."""
 ID_HEADERS = ("id", "node")
+
+
+def saved(make: Callable[[], pd.DataFrame], out: str | os.PathLike[str] | None) -> pd.DataFrame:
+    """The vectors that `make` gives, also saved to `out` if there is one."""
+    if out:
+        check_destination(Path(out))
+    rows = make()
+    if out and len(rows):
+        save(rows, Path(out))
+    return rows
 
 
 def check_destination(path: Path) -> None:
@@ -42,13 +51,8 @@ def save(rows: pd.DataFrame, path: Path) -> None:
 
 
 def _csv(rows: pd.DataFrame, path: Path) -> None:
-    """Through Arrow, which prints numbers many times faster than pandas."""
-    rows = rows.assign(id=guarded(rows["id"]), label=guarded(rows["label"]))
     with path.open("wb") as file:
-        file.write(",".join(rows.columns).encode() + b"\n")
-        pyarrow.csv.write_csv(
-            pa.Table.from_pandas(rows), file, pyarrow.csv.WriteOptions(include_header=False)
-        )
+        file.writelines(vector_lines(rows))
 
 
 def _parquet(rows: pd.DataFrame, path: Path) -> None:

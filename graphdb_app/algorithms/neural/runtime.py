@@ -10,7 +10,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from graphdb_app import parallel
-from graphdb_app.errors import GraphdbError, InputError
+from graphdb_app.errors import GraphdbError, InputError, missing_extra
 
 if TYPE_CHECKING:
     import torch
@@ -23,11 +23,8 @@ _ONE_AT_A_TIME = threading.RLock()
 
 def require() -> None:
     """Call this before importing any module that imports torch."""
-    if missing := [name for name in PACKAGES if find_spec(name) is None]:
-        raise InputError(
-            f"The neural methods need the optional extra `neural` ({', '.join(missing)} not found). Install it "
-            "in graphdb-app's folder, with `pip install '.[neural]'` or `uv sync --extra neural`."
-        )
+    if not all(map(find_spec, PACKAGES)):
+        raise missing_extra("neural", "A neural method")
     # Threads that spin while they wait make training tens of times slower as soon as another program wants a core.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     with warnings.catch_warnings():
