@@ -2,6 +2,8 @@
 
 python benchmarks/commands.py DATA/scientific-python
 python benchmarks/commands.py demo
+
+A star marks a time in Python that was taken inside the command's own process, which saves a second run.
 """
 
 import argparse
@@ -16,6 +18,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+import pandas as pd
 import psutil
 
 from graphdb_app import Workspace
@@ -29,6 +32,8 @@ BUSIEST = "MATCH (n:{}) RETURN n.id AS id ORDER BY COUNT {{ (n)--() }} DESC, id 
 @dataclass
 class Timing:
     seconds: float
+    inside: str
+    """Of those, the seconds in the Python API."""
     python: float
     neo4j: float
     """Peak gigabytes of the two processes."""
@@ -36,19 +41,14 @@ class Timing:
     failed: bool
 
 
-def timed(workspace: Workspace, line: str, limit: float) -> Timing:
+def timed(workspace: Workspace, line: str, limit: float, stopwatch: bool = False) -> Timing:
     environment = {
         key: value for key, value in os.environ.items() if not key.startswith(("NEO4J_", "PYTHOND"))
     }
-    program = [
-        sys.executable,
-        "-m",
-        "graphdb_app",
-        "-C",
-        str(workspace.folder),
-        "--quiet",
-        *shlex.split(line),
-    ]
+    start = [str(Path(__file__).with_name("stopwatch.py"))] if stopwatch else ["-m", "graphdb_app"]
+    program = [sys.executable, *start, "-C", str(workspace.folder), "--quiet", *shlex.split(line)]
+    environment["STOPWATCH"] = str(inside := workspace.folder / "stopwatch.txt")
+    inside.write_text("")
     began, peak = time.perf_counter(), 0
     with tempfile.TemporaryFile("w+") as output:
         process = psutil.Popen(program, stdout=output, stderr=output, env=environment)
@@ -62,11 +62,11 @@ def timed(workspace: Workspace, line: str, limit: float) -> Timing:
         output.seek(0)
         said = output.read(10_000) or f"stopped after {limit:g} s"
     server = psutil.Process(pid).memory_info().rss if (pid := workspace.server.pid) else 0
-    return Timing(seconds, peak / 1e9, server / 1e9, said, process.returncode != 0)
+    return Timing(seconds, inside.read_text(), peak / 1e9, server / 1e9, said, process.returncode != 0)
 
 
 def main_job(workspace: Workspace, data: Path) -> dict[str, Call]:
-    return {"--help": None, f"load '{data}'": None, "sync": workspace.sync}
+    return {"--help": None, f"init '{data}'": None, "sync": workspace.sync}
 
 
 def questions(w: Workspace, target: str) -> dict[str, Call]:
@@ -74,6 +74,7 @@ def questions(w: Workspace, target: str) -> dict[str, Call]:
     [project], [skill] = (w.query(BUSIEST.format(label))["id"] for label in ("Project", "Skill"))
     [person] = w.query("top-people", {"top": 1})["id"]
     [middle] = w.query(MIDDLE)["day"]
+    teams = f"--of team --target {target} --folds 2"
     return {
         "status": w.status,
         "runs": w.runs,
@@ -103,22 +104,36 @@ def questions(w: Workspace, target: str) -> dict[str, Call]:
         "evaluate reconstruction": w.evaluate_reconstruction,
         "report": w.report,
         f"export --out '{w.folder / 'all.parquet'}'": partial(w.export, w.folder / "all.parquet"),
+        "subgraphs embed": w.subgraphs_embed,
+        f"subgraphs classify {teams}": partial(w.subgraphs_classify, "team", target=target, folds=2),
+        f"evaluate subgraphs {teams}": partial(w.evaluate_subgraphs, "team", target=target, folds=2),
     }
 
 
 def endings(workspace: Workspace, data: Path) -> dict[str, Call]:
-    """Commands that cannot be run twice alike."""
+    """Commands that cannot be run twice alike. One new tie makes the sync replace every result."""
     [person] = workspace.query(BUSIEST.format("Person"))["id"]
-    backup = workspace.folder / "backup.zip"
-    lines = [f"db backup '{backup}'", f"db restore '{backup}' --replace", "clean", f"forget '{person}'"]
-    return dict.fromkeys([*lines, f"init '{data}'", f"unload '{data}'", "db stop", "db start"])
+    backup, more = workspace.folder / "backup.zip", workspace.folder / "more.csv"
+    pd.DataFrame({"source": [person], "target": "newcomer"}).to_csv(more, index=False)
+    lines = [
+        "db browser --no-open",
+        f"load '{more}'",
+        f"sync --threads {os.cpu_count()}",
+        f"db backup '{backup}'",
+        f"db restore '{backup}' --replace",
+        "clean",
+        f"forget '{person}'",
+        f"unload '{data}'",
+    ]
+    return dict.fromkeys([*lines, "db stop", "db start"])
 
 
 def measure(workspace: Workspace, commands: dict[str, Call], given: argparse.Namespace) -> None:
     for line, call in commands.items():
-        if given.only and not line.startswith(tuple(given.only)):
+        if not line.startswith(tuple(given.only or [""])) or line.startswith(tuple(given.skip)):
             continue
-        first, again, in_python = timed(workspace, line, given.limit), "", ""
+        first, again = timed(workspace, line, given.limit, stopwatch=line != "--help"), ""
+        in_python = f"{first.inside}*"
         if first.failed:
             print(f"| `{line}` | {first.seconds:.1f}: {first.output.strip()[-300:]} |", flush=True)
             continue
@@ -130,7 +145,7 @@ def measure(workspace: Workspace, commands: dict[str, Call], given: argparse.Nam
                 call()
                 in_python = f"{time.perf_counter() - began:.2f}"
         row = f"{first.seconds:.2f} | {again} | {in_python} | {first.python:.2f} | {first.neo4j:.2f}"
-        print(f"| `{line}` | {row} |", first.output if line == "sync" else "", flush=True)
+        print(f"| `{line}` | {row} |", first.output if line.startswith("sync") else "", flush=True)
 
 
 def main() -> None:
@@ -138,6 +153,7 @@ def main() -> None:
     parser.add_argument("data", help="a folder with people, tasks and interactions; or `demo`")
     parser.add_argument("--target", default="role", help="a property to classify")
     parser.add_argument("--only", action="append", help="only commands that start with this; repeatable")
+    parser.add_argument("--skip", action="append", default=[], help="none that start with this; repeatable")
     parser.add_argument("--repeat-under", type=float, default=30, help="seconds; slower commands run once")
     parser.add_argument("--limit", type=float, default=float("inf"), help="seconds; stop a command then")
     parser.add_argument("--keep", type=Path, help="a workspace to use, and to leave loaded and running")
@@ -153,7 +169,7 @@ def main() -> None:
         try:
             measure(workspace, main_job(workspace, data), given)
             measure(workspace, questions(workspace, given.target), given)
-            if not given.keep:
+            if given.only or not given.keep:
                 measure(workspace, endings(workspace, data), given)
         finally:
             if not given.keep:

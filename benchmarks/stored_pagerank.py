@@ -19,7 +19,8 @@ from graphdb_app.algorithms.centrality.pagerank import pagerank
 from graphdb_app.graph.core import Graph
 
 ERROR = 1e-6
-ROUNDS = 2
+ROUNDS = 4
+"""The first warms the server up."""
 PROJECT = "CALL gds.graph.project('g', 'Person', {INTERACTED: $how}, {readConcurrency: 2}) YIELD nodeCount"
 WRITE = "CALL gds.pageRank.write('g', $settings) YIELD ranIterations"
 DROP = "CALL gds.graph.drop('g') YIELD graphName"
@@ -52,7 +53,7 @@ def measure(workspace: Workspace, ties: pd.DataFrame, directed: bool) -> None:
 
     def ours(turn: int) -> None:
         # The server skips writing a value that it has, so each round's differ a little.
-        workspace.rank(write=True, directed=directed, threads=2, settings={"tolerance": ERROR / 10**turn})
+        workspace.rank(write=True, directed=directed, threads=2, settings={"tolerance": ERROR / 3**turn})
 
     contenders: dict[str, tuple[str, Callable[[int], None]]] = {
         "graphdb-app": ("pagerank", ours),

@@ -13,7 +13,7 @@ WITH r, source, target, ours,
      coalesce(CASE WHEN ours THEN r.weight ELSE r.{{weight}} END, 1.0) AS weight
 WITH r, source, target, ours, times, weights, weight, size(coalesce(times, r.sources, [])) AS events
 UNWIND range(0, events - 1) AS i
-RETURN type(r) AS type, collect(source) AS sources, collect(target) AS targets,
+RETURN {{by_type}} collect(source) AS sources, collect(target) AS targets,
        collect(coalesce(weights[i], toFloatOrNull(weight) / events, NaN)) AS weights,
        collect(coalesce(times[i], NaN)) AS times,
        collect(CASE WHEN $columns <> [] THEN [name IN $columns | CASE WHEN ours THEN r[name][i] ELSE r[name] END] END)

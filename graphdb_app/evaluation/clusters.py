@@ -13,6 +13,7 @@ from pydantic import Field
 from graphdb_app.algorithms.centrality.ties import mutual
 from graphdb_app.algorithms.communities import METHODS
 from graphdb_app.algorithms.communities.kmeans import cluster, likely_count
+from graphdb_app.algorithms.communities.leiden import leiden
 from graphdb_app.algorithms.communities.partitions import Cover, modularity
 from graphdb_app.algorithms.embeddings.validation import labels_of, without_answers
 from graphdb_app.arrays import Bools, Floats, Ints
@@ -85,13 +86,26 @@ def _finders(
     graph: Graph, methods: Names, settings: Mapping[str, Any], outside: Mapping[str, Floats]
 ) -> tuple[dict[str, Finder], dict[str, Any]]:
     """Each contender by name, and all the settings of ours. Outside vectors are grouped as `kmeans` does."""
+    by_seed: dict[int, Ints] = {}
+
+    def usual(seed: int) -> Ints:
+        """Leiden's groups, whose number the other methods also go by."""
+        if seed not in by_seed:
+            by_seed[seed] = leiden(graph, seed=seed)
+        return by_seed[seed]
+
+    def count(chosen: Mapping[str, Any], method: str, seed: int) -> int:
+        return METHODS.bind(method, chosen).keywords.get("groups") or likely_count(graph, usual(seed))
 
     def ours(method: str, chosen: Mapping[str, Any], seed: int) -> Any:
+        if method == "leiden" and not chosen:
+            return usual(seed)
+        if method in ("spectral", "kmeans"):
+            chosen = {**chosen, "groups": count(chosen, method, seed)}
         return METHODS.bind(method, chosen, seed=seed)(graph)
 
     def theirs(found: Floats, chosen: Mapping[str, Any], seed: int) -> Ints:
-        groups = METHODS.bind("kmeans", chosen).keywords.get("groups") or likely_count(graph, seed)
-        return cluster(found * graph.connected[:, None], groups, seed)
+        return cluster(found * graph.connected[:, None], count(chosen, "kmeans", seed), seed)
 
     finders: dict[str, Finder] = {}
     used = {}

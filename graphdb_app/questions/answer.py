@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from graphdb_app.arrays import Floats
+from graphdb_app.arrays import Floats, highest
 
 SIGNIFICANT_DIGITS = 10
 """Scores that agree this far are tied, so that rounding error cannot decide an order."""
@@ -58,5 +58,5 @@ class Answer:
 def best(rows: pd.DataFrame, top: int, by: str = "score") -> pd.DataFrame:
     """The `top` highest rows (0 means all). Tied rows keep their order."""
     mantissa, exponent = np.frexp(rows[by].to_numpy(float))
-    order = np.argsort(-np.ldexp(mantissa.round(SIGNIFICANT_DIGITS), exponent), kind="stable")
-    return rows.iloc[order[: top or None]].reset_index(drop=True)
+    scores = np.fmax(np.ldexp(mantissa.round(SIGNIFICANT_DIGITS), exponent), -np.inf)  # NaN comes last
+    return rows.iloc[highest(scores, top or len(rows))].reset_index(drop=True)

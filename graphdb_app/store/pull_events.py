@@ -15,7 +15,7 @@ from graphdb_app.parallel import chunks, parallel_map
 from graphdb_app.store.columns import numbers
 from graphdb_app.store.database import Database
 from graphdb_app.store.failures import Refused
-from graphdb_app.store.schema import any_of
+from graphdb_app.store.schema import Cypher, any_of
 from graphdb_app.store.statements import statement
 
 log = logging.getLogger(__name__)
@@ -48,7 +48,6 @@ def stored_events(
         alike.setdefault((mapping.weight, mapping.time), {})[schema.type(ours)] = ours
     columns = [name for name in columns if STORED_AS.get(name, name) in keys]
     stored_as = [STORED_AS.get(name, name) for name in columns]
-    shared = {"columns": stored_as, "marked": "_result" in keys, "uneven": "weights" in keys}
     # By internal id: the position plus one. Pages that stay zero take no memory. The last stands for all beyond.
     known = np.zeros(nodes.max(initial=0) + 2, np.int32)
     known[nodes] = positions + 1
@@ -60,7 +59,7 @@ def stored_events(
             "source": source,
             "target": target,
             "type": pd.Categorical.from_codes(np.full(len(source), codes[ours]), dtype=kinds),
-            "weight": numbers(row["weights"], float),
+            "weight": _weights(row["weights"]),
             "time": np.nan if summed else _times(ours, row["times"]),
         }
         further = pd.DataFrame(row["columns"], columns=columns) if columns else {}
@@ -70,11 +69,17 @@ def stored_events(
     def read(job: tuple[tuple[str, str], slice]) -> list[pd.DataFrame]:
         (weight, time), rows = job
         named = alike[weight, time]
+        flags = {"marked": "_result" in keys, "uneven": "weights" in keys, "mapped": weight != "weight"}
         text = statement(
-            "summed_events" if summed else "events", types=any_of(named), weight=weight, time=time
+            "summed_events" if summed else "events",
+            types=any_of(named),
+            by_type=Cypher("type(r) AS type," * (len(named) > 1)),  # grouping is a sixth of the time
+            weight=weight,
+            time=time,
+            **{name: Cypher(flag) for name, flag in flags.items()},
         )
-        found = database.read(text, nodes=nodes[rows].tolist(), mapped=weight != "weight", **shared)
-        return [table(row, named[row["type"]]) for row in found]
+        found = database.read(text, nodes=nodes[rows].tolist(), columns=stored_as)
+        return [table(row, named[row.get("type", next(iter(named)))]) for row in found if row["sources"]]
 
     jobs = [(names, rows) for names in alike for rows in chunks(len(nodes), NODES_PER_STATEMENT)]
     for frames in progress.track(parallel_map(read, jobs), "Reading the graph", len(jobs)):
@@ -92,6 +97,14 @@ def seconds_of(times: pd.Series) -> pd.Series:
 
 def _in_seconds(times: Floats) -> Floats:
     return np.where(np.abs(times) > LARGEST_SECONDS, times / 1000, times)
+
+
+def _weights(values: list[Any]) -> Floats:
+    """NaN for what is no number, which an analysis then refuses by name."""
+    try:
+        return numbers(values, float)
+    except (TypeError, ValueError):
+        return np.asarray(pd.to_numeric(pd.Series(map(str, values)), errors="coerce"), float)
 
 
 def _times(type: str, values: list[Any]) -> Floats:

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 
+from graphdb_app.algorithms.centrality import paths, searches
 from graphdb_app.algorithms.profile import METHODS
 from graphdb_app.algorithms.profile.measures import simplified
 from graphdb_app.questions.profile import profile
@@ -85,3 +86,13 @@ def test_a_small_world_is_far_more_clustered_than_chance(method):
     real, random = rows.set_index(["section", "measure"]).loc["clustering", "mean"]
     assert real > 0.5
     assert random == pytest.approx(8 / 400, abs=0.008)
+
+
+@pytest.mark.parametrize("directed", [False, True])
+def test_more_searches_than_share_a_word_count_every_path(directed):
+    oracle = nx.gnm_random_graph(150, 260, seed=1, directed=directed)
+    ties = nx.to_scipy_sparse_array(oracle)
+    steps = [each for _, found in nx.shortest_path_length(oracle) for each in found.values() if each]
+    for at_once in (searches.AT_ONCE, 150):
+        counts = paths.summed(searches.step_counts, ties, np.arange(150), at_once)
+        assert counts.tolist() == np.bincount(steps, minlength=150).tolist()

@@ -86,9 +86,9 @@ def lengths(ties: sparse.csr_array) -> Floats:
     return np.empty(0) if (weights == 1).all() else np.asarray(1 / weights)
 
 
-def summed(kernel: Callable[..., Any], ties: sparse.csr_array, sources: Ints) -> Floats:
+def summed(kernel: Callable[..., Any], ties: sparse.csr_array, sources: Ints, at_once: int = 1) -> Floats:
     """The kernel's results over all sources, added up in an order that threads cannot change."""
     arrays = ties.indptr.astype(np.int64), ties.indices.astype(np.int32), lengths(ties)
-    batches = chunks(len(sources), len(sources) // BATCHES + 1) or [slice(0)]
+    batches = chunks(len(sources), (len(sources) // at_once // BATCHES + 1) * at_once) or [slice(0)]
     results = parallel_map(lambda batch: kernel(*arrays, sources[batch]), batches)
     return np.asarray(sum(progress.track(results, "Following shortest paths", len(batches))))

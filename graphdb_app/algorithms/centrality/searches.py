@@ -7,6 +7,7 @@ from numba import njit
 
 SLACK = 1 + 1e-12
 """Paths whose lengths differ by less than this factor are equally short: 1/3 + 1/3 + 1/3 is 1."""
+AT_ONCE = 64
 
 
 @njit(cache=True, nogil=True)
@@ -39,15 +40,43 @@ def distance_sums(indptr: Any, indices: Any, lengths: Any, sources: Any) -> Any:
 
 @njit(cache=True, nogil=True)
 def step_counts(indptr: Any, indices: Any, lengths: Any, sources: Any) -> Any:
-    """How many pairs of a source and a node lie at each whole distance."""
+    """How many pairs of a source and a node lie at each number of steps.
+
+    The searches share their steps, each with a bit of a word per node (Then and others 2014).
+    """
     size = len(indptr) - 1
-    counts, distance, paths = np.zeros(size), np.full(size, np.inf), np.zeros(size)
-    for source in sources:
-        order = _search(indptr, indices, lengths, source, distance, paths)
-        for node in order[1:]:
-            counts[int(distance[node])] += 1
-        distance[order] = np.inf
+    counts, front, coming = np.zeros(size), np.zeros(size, np.uint64), np.zeros(size, np.uint64)
+    seen, nodes, reached = np.empty(size, np.uint64), np.empty(size, np.uint32), np.empty(size, np.uint32)
+    for first in range(0, len(sources), AT_ONCE):
+        count, steps = min(AT_ONCE, len(sources) - first), 0
+        for bit in range(count):
+            nodes[bit] = sources[first + bit]
+            front[nodes[bit]] = np.uint64(1) << np.uint64(bit)
+        seen[:] = front
+        while count:
+            found, steps = 0, steps + 1
+            for node in nodes[:count]:
+                for tie in range(indptr[node], indptr[node + 1]):
+                    other = np.uint32(indices[tie])
+                    new = front[node] & ~seen[other]
+                    if new:
+                        if not coming[other]:
+                            reached[found], found = other, found + 1
+                        coming[other] |= new
+                        seen[other] |= new
+                front[node] = 0
+            for node in reached[:found]:
+                counts[steps] += _ones(coming[node])
+            nodes, reached, front, coming, count = reached, nodes, coming, front, found
     return counts
+
+
+@njit(cache=True, nogil=True)
+def _ones(word: Any) -> int:
+    count = 0
+    while word:
+        word, count = word & (word - np.uint64(1)), count + 1
+    return count
 
 
 @njit(cache=True, nogil=True, error_model="numpy")

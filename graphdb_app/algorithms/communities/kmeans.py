@@ -26,7 +26,7 @@ STARTS, MOST_STEPS = 4, 1000
 
 def spectral(graph: Graph, *, groups: Groups | None = None, seed: int = 0) -> Ints:
     """Ng, Jordan and Weiss (2002): k groups from the first k − 1 non-trivial eigenvectors of the Laplacian."""
-    groups = groups or likely_count(graph, seed)
+    groups = groups or likely_count(graph, leiden(graph, seed=seed))
     return cluster(eigenmaps(graph, dim=max(groups - 1, 2), seed=seed), groups, seed)
 
 
@@ -40,14 +40,12 @@ def kmeans(
 ) -> Ints:
     """k-means on the vectors of an `embed` method."""
     embed = embeddings.METHODS.bind(embedding, dim=dim, seed=seed)
-    return cluster(embed(graph), groups or likely_count(graph, seed), seed)
+    return cluster(embed(graph), groups or likely_count(graph, leiden(graph, seed=seed)), seed)
 
 
-def likely_count(graph: Graph, seed: int) -> int:
-    """How many groups Leiden finds, tiny ones hardly counting: e to the entropy of their sizes."""
-    shares = (
-        np.unique(leiden(graph, seed=seed)[graph.connected], return_counts=True)[1] / graph.connected.sum()
-    )
+def likely_count(graph: Graph, found: Ints) -> int:
+    """How many groups Leiden has `found`, tiny ones hardly counting: e to the entropy of their sizes."""
+    shares = np.unique(found[graph.connected], return_counts=True)[1] / graph.connected.sum()
     return min(round(np.exp(-(shares * np.log(shares)).sum())), MOST_GUESSED)
 
 

@@ -112,7 +112,7 @@ def _components(graph: Graph) -> dict[str, Any]:
 def _paths(graph: Graph, samples: int | None, seed: int) -> dict[str, Any]:
     """Over the pairs that have a path. From a sample, `longest` may fall short of the diameter."""
     sources = paths.choose_sources(graph, samples, seed, "path lengths")
-    counts = paths.summed(searches.step_counts, graph.adjacency, sources)
+    counts = paths.summed(searches.step_counts, graph.adjacency, sources, searches.AT_ONCE)
     return {
         "mean": (counts * np.arange(len(counts))).sum() / max(counts.sum(), 1),
         "90th percentile": np.searchsorted(np.cumsum(counts), 0.9 * counts.sum()),

@@ -1,8 +1,9 @@
 """Who fits a team. Each method gives a `Scorer`, having learned what it needs from the timeline's past."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy import sparse
@@ -31,6 +32,10 @@ RIVALS = 400
 PENALTY = 5.0
 WALK = Walk(restart=0.15, penalty=0.02)
 
+Rivals = list[tuple[Ints, Floats]]
+"""For each team of a period, its likeliest candidates and their features."""
+_RIVALS_OF: WeakKeyDictionary[Timeline, dict[tuple[float, float], Rivals]] = WeakKeyDictionary()
+
 
 @dataclass(frozen=True)
 class Scorer:
@@ -46,9 +51,7 @@ def auto(timeline: Timeline) -> Scorer:
     scene, prior = timeline.now, np.array(list(PRIOR.values()))
 
     def learn() -> Model:
-        spans = _spans(timeline, LESSONS)
-        periods = (timeline.period(*span) for span in track(spans, "Learning who joins which team"))
-        taught = [_choices(period, prior) for period in periods if period]
+        taught = [_choices(*each) for each in _studied(timeline, LESSONS)]
         weights = choice.fit(choice.joined(taught), prior, PENALTY) if taught else prior
         return {"weights": weights, "joins": np.array(sum(each.picked.sum() for each in taught))}
 
@@ -78,7 +81,7 @@ def srw(timeline: Timeline) -> Scorer:
     scene = timeline.now
 
     def learn() -> Model:
-        lessons = [_lesson(period) for period in timeline.periods(_spans(timeline, WALK_LESSONS))]
+        lessons = [_lesson(*each) for each in _studied(timeline, WALK_LESSONS)]
         joins = sum((lesson.candidates.data > 0).sum() for lesson in lessons)
         return as_model(train(lessons, WALK)) | {"joins": np.array(joins)}
 
@@ -112,8 +115,14 @@ def activity(timeline: Timeline) -> Scorer:
     return Scorer(lambda team: np.asarray(busy), _driven_by(timeline.now.people.size, "activity"))
 
 
-def _spans(timeline: Timeline, most: int) -> list[tuple[float, float]]:
-    return timeline.latest(int(np.clip(EFFORT // (len(timeline.whole.events) + 1), 1, most)))
+def _studied(timeline: Timeline, most: int) -> Iterator[tuple[Period, Rivals]]:
+    """The latest periods, with their rivals. Those take long to find, so the methods of a backtest share them."""
+    spans = timeline.latest(int(np.clip(EFFORT // (len(timeline.whole.events) + 1), 1, most)))
+    known = _RIVALS_OF.setdefault(timeline, {})
+    for span in track(spans, "Learning who joins which team"):
+        if period := timeline.period(*span):
+            known[span] = known.get(span) or _rivals(period)
+            yield period, known[span]
 
 
 def _remembered(name: str, timeline: Timeline, learn: Callable[[], Model]) -> Model:
@@ -134,9 +143,8 @@ def _walking(steps: sparse.csr_array, restart: float, **details: Any) -> Scorer:
     )
 
 
-def _rivals(period: Period, prior: Floats) -> list[tuple[Ints, Floats]]:
-    """For each team, its likeliest candidates and their features."""
-    fit = Fit(period.scene)
+def _rivals(period: Period) -> Rivals:
+    fit, prior = Fit(period.scene), np.array(list(PRIOR.values()))
 
     def of_team(row: int) -> tuple[Ints, Floats]:
         team = period.teams[[row]]
@@ -147,19 +155,19 @@ def _rivals(period: Period, prior: Floats) -> list[tuple[Ints, Floats]]:
     return list(parallel_map(of_team, range(period.teams.shape[0])))
 
 
-def _choices(period: Period, prior: Floats) -> choice.Choices:
+def _choices(period: Period, by_team: Rivals) -> choice.Choices:
     shape = (period.teams.shape[0], RIVALS)
-    choices = choice.Choices(np.zeros((*shape, len(prior))), np.zeros(shape, bool), np.zeros(shape, bool))
-    for row, (rivals, features) in enumerate(_rivals(period, prior)):
+    choices = choice.Choices(np.zeros((*shape, len(PRIOR))), np.zeros(shape, bool), np.zeros(shape, bool))
+    for row, (rivals, features) in enumerate(by_team):
         place = (row, slice(len(rivals)))
         choices.features[place], choices.offered[place] = features, True
         choices.picked[place] = period.joiners[row, rivals]
     return choices
 
 
-def _lesson(period: Period) -> Lesson:
+def _lesson(period: Period, by_team: Rivals) -> Lesson:
     answers = np.zeros(period.joiners.shape, np.int8)
-    for row, (rivals, _) in enumerate(_rivals(period, np.array(list(PRIOR.values())))):
+    for row, (rivals, _) in enumerate(by_team):
         rivals = rivals[period.scene.history.degree[rivals] > 0]  # no walk can reach the others
         answers[row, rivals] = np.where(period.joiners[row, rivals], 1, -1)
     candidates = sparse.csr_array(answers).astype(float)

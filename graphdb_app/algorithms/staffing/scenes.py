@@ -3,7 +3,7 @@
 A group is a project or an area: a skill, whose members are those who had a part in a task that required it.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -136,9 +136,6 @@ class Timeline:
         joiners = np.zeros((len(groups), past.now.people.size), bool)
         joiners[np.searchsorted(groups, joins["group"]), joins["person"]] = True
         return Period(past, past.now.teams(groups), joiners)
-
-    def periods(self, spans: Sequence[tuple[float, float]]) -> list[Period]:
-        return [period for span in spans if (period := self.period(*span))]
 
 
 def outsiders(scene: Scene, team: sparse.csr_array) -> Bools:
