@@ -162,6 +162,7 @@ def main() -> None:
         tempfile.TemporaryDirectory() as folder,
         Workspace(given.keep or folder, environment={}) as workspace,
     ):
+        workspace.folder.mkdir(exist_ok=True)
         data = workspace.folder / "data" if given.data == "demo" else Path(given.data).resolve()
         if given.data == "demo":
             write_example(data)
