@@ -104,6 +104,7 @@ def questions(w: Workspace, target: str) -> dict[str, Call]:
         "evaluate reconstruction": w.evaluate_reconstruction,
         "report": w.report,
         f"export --out '{w.folder / 'all.parquet'}'": partial(w.export, w.folder / "all.parquet"),
+        "export": w.export,
         "subgraphs embed": w.subgraphs_embed,
         f"subgraphs classify {teams}": partial(w.subgraphs_classify, "team", target=target, folds=2),
         f"evaluate subgraphs {teams}": partial(w.evaluate_subgraphs, "team", target=target, folds=2),

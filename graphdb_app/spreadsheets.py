@@ -1,7 +1,6 @@
 """CSV in which users' text stays text when a spreadsheet opens it."""
 
 import io
-import os
 from collections.abc import Iterator
 from typing import IO
 
@@ -26,11 +25,14 @@ def unguarded(text: pd.Series) -> pd.Series:
     return text.mask(text.str.match("'" + _FORMULA), text.str.slice(1))
 
 
-def write_csv(rows: pd.DataFrame, to: str | os.PathLike[str] | IO[str]) -> None:
-    words = rows.select_dtypes(["object", "string", "category"])
-    rows = rows.assign(**{name: guarded(column.map(_cell).astype("str")) for name, column in words.items()})
-    header = guarded(pd.Series(rows.columns, dtype="str")).tolist()
-    rows.to_csv(to, index=False, header=header, lineterminator="\n", date_format="%Y-%m-%dT%H:%M:%SZ")
+def write_csv(rows: pd.DataFrame, to: IO[str], *, header: bool = True) -> None:
+    words = {
+        name: column if column.dtype == "str" else column.map(_cell).astype("str")
+        for name, column in rows.select_dtypes(["object", "string", "category"]).items()
+    }
+    rows = rows.assign(**{name: guarded(column) for name, column in words.items()})
+    names = header and guarded(pd.Series(rows.columns, dtype="str")).tolist()
+    rows.to_csv(to, index=False, header=names, lineterminator="\n", date_format="%Y-%m-%dT%H:%M:%SZ")
 
 
 def vector_lines(rows: pd.DataFrame) -> Iterator[bytes]:

@@ -75,7 +75,12 @@ def evaluate_relations(
     types = wanted or list(counts.index[counts >= min(FEWEST, counts.max())])
     if not wanted and len(types) < len(counts):
         log.info(f"Types with under {FEWEST} ties to find are left out: {len(counts) - len(types):,}.")
-    turn = partial(_turn, graph, cut, hide, types, adverse, ours)
+
+    def turn(its_seed: int) -> Marks:
+        anew = its_seed != seed and first.time is None  # a split by time takes no seed
+        split = typed_split(graph, cut, hide, its_seed) if anew else first
+        return _turn(graph, split, types, adverse, ours, its_seed)
+
     turns = list(cluster_map(turn, range(seed, seed + repeats), map))
     results: dict[str, dict[str, dict[str, Floats]]] = {}
     for relation, method in dict.fromkeys(key for marks in turns for key in marks):
@@ -118,16 +123,9 @@ def typed_split(graph: Graph, cut: Moment | None, hide: float | None, seed: int)
 
 
 def _turn(
-    graph: Graph,
-    cut: Moment | None,
-    hide: float | None,
-    types: list[str],
-    adverse: Names,
-    ours: list[Variant],
-    seed: int,
+    graph: Graph, split: TypedSplit, types: list[str], adverse: Names, ours: list[Variant], seed: int
 ) -> Marks:
-    split, random = typed_split(graph, cut, hide, seed), np.random.default_rng(seed)
-    before = split.before
+    before, random = split.before, np.random.default_rng(seed)
     scorers = {each.name: METHODS.bind(TYPED, each.settings, seed=seed)(before).scorer for each in ours}
     type_blind, marks = partial(_pairwise, METHODS.bind("adamic-adar")(before), before.size), Marks()
     for type in types:

@@ -5,7 +5,10 @@ import json
 import os
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 from graphdb_app.algorithms import memory
 from graphdb_app.errors import GraphdbError, InputError
@@ -88,18 +91,25 @@ def _unpack(packed: gzip.GzipFile, most: int) -> bytes:
 
 
 def write_atomically(path: Path, content: bytes) -> None:
+    with replacing(path) as file:
+        file.write(content)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
     """Owner-only. Whenever the process or the machine stops, the file is either the old or the new one."""
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
         partial.touch(0o600)
         with partial.open("wb") as file:
-            file.write(content)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         partial.replace(path)
     except OSError as error:
-        partial.unlink(missing_ok=True)
         raise GraphdbError(f"{path} could not be written: {error.strerror}. It is as it was.") from None
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 def ends_with_line_end(path: Path) -> bool:

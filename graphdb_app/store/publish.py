@@ -160,7 +160,9 @@ def _value_bulks(name: str, nodes: Ints, values: pd.Series, marked: Ints) -> Ite
 
 def _removal(name: str, nodes: np.ndarray) -> Bulk:
     text = statement("remove_results", name=name)
-    return Bulk(text, len(nodes), lambda rows: {"nodes": nodes[rows].tolist(), "name": name})
+    return Bulk(
+        text, len(nodes), lambda rows: {"nodes": nodes[rows].tolist(), "name": name}, independent=True
+    )
 
 
 def _asked_about(ties: Ties, keys: Keys) -> list[int] | None:

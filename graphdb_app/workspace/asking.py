@@ -190,9 +190,12 @@ class Asking(Base):
         return self._pull(edges=False)
 
     def _pull(self, **parts: Any) -> Graph:
+        self._require_database()
+        return pull(self._database, **parts)
+
+    def _require_database(self) -> None:
         if self.is_local and not self.server.home.exists():
             raise InputError(NO_GRAPH)  # and no server is started in whatever folder this happens to be
-        return pull(self._database, **parts)
 
     def _already_stored(self, run: Run) -> Run | None:
         for stored in read_runs(self._database, only_current=True):

@@ -14,6 +14,7 @@ from graphdb_app.methods import checked
 from graphdb_app.parallel import threads
 from graphdb_app.sync import snapshots
 from graphdb_app.times import Moment, to_seconds
+from graphdb_app.workspace import sizing
 from graphdb_app.workspace.asking import Asking, Common
 
 log = logging.getLogger(__name__)
@@ -45,6 +46,7 @@ class Comparing(Asking):
             graphs = self._periods(
                 chosen, after if before is None else before, before if after is None else after
             )
+        sizing.make_room("changes", max(graphs, key=lambda graph: len(graph.events)))
         with threads(chosen.threads):
             answer = changes(*graphs, **options)
         answer.rows.attrs = answer.details

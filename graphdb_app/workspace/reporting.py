@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -73,16 +73,14 @@ class Reporting(Loading, Asking):
         """
         from graphdb_app.report.exports import FORMATS, files_for
         from graphdb_app.report.exports.columns import Export
-        from graphdb_app.sources.files import write_atomically
+        from graphdb_app.sources.files import replacing
 
         chosen = validated(Selection, selection)
         named = self._destination(out, "graph.gexf")
         files = files_for(named)
         self._check_sources_spared(files, read_later=True)
+        self._require_database()
         with parallel.threads(threads):
-            nodes = self._nodes()
-            if not nodes.size:
-                raise InputError(NO_GRAPH)
             loaded = [row["name"] for row in self._database.read(statement("event_columns"))]
             columns = [name for name in loaded if name not in EVENT_COLUMNS]
             # A graph without edges has nothing to analyse, but it can be exported.
@@ -91,15 +89,19 @@ class Reporting(Loading, Asking):
                 if chosen == Selection()
                 else self._select(chosen, "all", (), columns)
             )
-            with progress.step("Exporting"):
-                contents = FORMATS[named.suffix.lower()].write(Export(graph, self._results(graph, nodes)))
-        for file, content in zip(files, contents, strict=True):
-            write_atomically(file, content)
+            if not graph.size:
+                raise InputError(NO_GRAPH)
+            sizing.make_room("export", graph)
+            # No file is replaced until all are whole.
+            with progress.step("Exporting"), ExitStack() as together:
+                contents = FORMATS[named.suffix.lower()].write(Export(graph, self._results(graph)))
+                for file, pieces in zip(files, contents, strict=True):
+                    together.enter_context(replacing(file)).writelines(pieces)
         log.info(f"Wrote {graph.summary()} to {' and '.join(map(str, files))}.")
         return files
 
-    def _results(self, graph: Graph, without: Graph) -> pd.DataFrame:
-        """The stored results of the graph's nodes, but for vectors. `without` has every node's own properties."""
+    def _results(self, graph: Graph) -> pd.DataFrame:
+        """The stored results of the graph's nodes, but for vectors."""
         stored = {name for run in read_runs(self._database, only_current=True) for name in run.properties}
         names = sorted(
             name for name in stored if not self._database.read(statement("vector_indexes"), name=name)
@@ -107,11 +109,12 @@ class Reporting(Loading, Asking):
         if not names:
             return pd.DataFrame(index=graph.nodes.index)
         keys = pd.MultiIndex.from_frame(graph.nodes[["label", "id"]])
-        both, own = (
-            each.nodes.set_index(["label", "id"]).reindex(keys, columns=names).reset_index(drop=True)
-            for each in (self._pull(edges=False, results=names), without)
-        )
-        return both.where(own.isna())
+
+        def read(results: Sequence[str]) -> pd.DataFrame:
+            nodes = self._pull(edges=False, properties=names, results=results).nodes
+            return nodes.set_index(["label", "id"]).reindex(keys, columns=names).reset_index(drop=True)
+
+        return read(names).where(read(()).isna())
 
     def _destination(self, out: PathLike | None, default: str) -> Path:
         file = self.folder / default if out is None else Path(out).expanduser()

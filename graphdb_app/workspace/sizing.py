@@ -4,9 +4,11 @@ from graphdb_app.algorithms import memory
 from graphdb_app.graph.core import Graph
 
 BYTES = {
+    "changes": 300,
     "communities": 300,
     "links": 500,
     "evaluate-links": 500,
+    "export": 400,
     "report": 400,
     "team": 300,
     "evaluate-team": 600,

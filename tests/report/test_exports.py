@@ -15,10 +15,11 @@ from hypothesis import strategies as st
 from graphdb_app import Workspace
 from graphdb_app.errors import InputError
 from graphdb_app.graph.core import Graph
-from graphdb_app.report.exports import FORMATS, files_for
-from graphdb_app.report.exports.columns import Export
+from graphdb_app.report.exports import FORMATS, files_for, tabular
+from graphdb_app.report.exports.columns import Export, in_pieces
 from graphdb_app.sources.formats import format_of, read_path
 from graphdb_app.sources.options import SourceOptions
+from graphdb_app.workspace import sizing
 
 FORMULA = '=HYPERLINK("x")'
 FILES = {
@@ -67,7 +68,10 @@ def held(cypher):
 
 
 @pytest.mark.parametrize("ending", FORMATS)
-def test_an_export_loads_back_to_the_same_graph(ending, workspace, cypher, wipe, address, elsewhere):
+def test_an_export_loads_back_to_the_same_graph(
+    ending, workspace, cypher, wipe, address, elsewhere, monkeypatch
+):
+    monkeypatch.setattr("graphdb_app.report.exports.columns.ROWS_AT_A_TIME", 3)
     for name, text in FILES.items():
         (workspace.folder / f"{name}.csv").write_text(text, encoding="utf-8")
     workspace.load(*(workspace.folder / f"{name}.csv" for name in FILES if name != "aliases"))
@@ -138,10 +142,31 @@ def test_sources_are_neither_overwritten_nor_added_to(workspace, cli):
     assert workspace.export() == [workspace.folder / "graph.gexf"]
 
 
+def test_an_export_that_is_stopped_or_refused_leaves_the_earlier_files(
+    workspace, load, elsewhere, monkeypatch
+):
+    load(mail="source,target\na,b\n")
+    earlier = {file: file.read_bytes() for file in workspace.export(elsewhere / "g.csv")}
+    load(more="source,target\nb,c\n")
+
+    def stopped_among_the_edges(table, text):
+        yield from in_pieces(table, text)
+        if "source" in table:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(tabular, "in_pieces", stopped_among_the_edges)
+    with pytest.raises(KeyboardInterrupt):
+        workspace.export(elsewhere / "g.csv")
+    monkeypatch.setitem(sizing.BYTES, "export", 1e15)
+    with pytest.raises(InputError, match="export on 3 nodes and 2 events needs about"):
+        workspace.export(elsewhere / "g.csv")
+    assert {file: file.read_bytes() for file in elsewhere.iterdir()} == earlier
+
+
 def reread(graph, ending, folder):
     files, options = files_for(folder / f"g{ending}"), SourceOptions()
     for file, content in zip(files, FORMATS[ending].write(Export(graph, graph.nodes[[]])), strict=True):
-        file.write_bytes(content)
+        file.write_bytes(b"".join(content))
     readings = [read_path(file, format_of(file, options), [options]).tables for file in files]
     return readings[0].nodes, readings[-1].edges
 

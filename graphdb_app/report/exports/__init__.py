@@ -1,6 +1,6 @@
 """The graph as files for other programs. A format is one function and one row of `FORMATS`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +10,8 @@ from graphdb_app.report.exports.columns import Export
 
 
 class Format(NamedTuple):
-    write: Callable[[Export], list[bytes]]
+    write: Callable[[Export], list[Iterable[bytes]]]
+    """For each file, its content in pieces."""
     parts: tuple[str, ...] = ("",)
     """What each file has before its ending."""
 

@@ -1,6 +1,6 @@
 """The two tables of an export, in columns that its format can hold. `graphs/exact.py` reads them back."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from graphdb_app.graph.core import EVENT_COLUMNS, Graph
+from graphdb_app.parallel import chunks, parallel_map
 from graphdb_app.sources.exports.graphs.assemble import DATES
 from graphdb_app.sources.exports.graphs.exact import EXACT, RESULTS, encoded
 from graphdb_app.sources.exports.signatures import OWN_EDGES, OWN_NODES
@@ -16,6 +17,7 @@ from graphdb_app.sources.values import from_seconds
 
 Typing = Literal["stored", "declared", "guessed"]
 """How a reader knows a column's type: Parquet stores any, XML declares simple ones, and CSV has none."""
+ROWS_AT_A_TIME = 100_000
 UNPRINTABLE = "[\x00-\x1f\x7f\ufffe\uffff]"
 SPECIAL = {
     "nodes": ("aliases", "label", "labelv"),
@@ -57,6 +59,11 @@ class Export:
         )
         further = events.drop(columns=[*EVENT_COLUMNS, "origin"], errors="ignore").replace("", np.nan)
         return _table(keys.set_axis(OWN_EDGES, axis=1), further.infer_objects(), SPECIAL["edges"], typing)
+
+
+def in_pieces(table: pd.DataFrame, text: Callable[[pd.DataFrame], str]) -> Iterator[bytes]:
+    """The text of some rows at a time, since that of a whole graph may not fit in memory."""
+    return parallel_map(lambda rows: text(table.iloc[rows]).encode(), chunks(len(table), ROWS_AT_A_TIME))
 
 
 def as_text(column: pd.Series) -> pd.Series:

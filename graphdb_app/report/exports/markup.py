@@ -1,7 +1,8 @@
 """GEXF and GraphML. Each event is an edge, and the text is put together a column at a time."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ import pandas as pd
 from graphdb_app.algorithms.communities.leiden import leiden
 from graphdb_app.algorithms.communities.partitions import numbered
 from graphdb_app.graph.core import Graph
-from graphdb_app.report.exports.columns import UNPRINTABLE, Export, as_text
+from graphdb_app.report.exports.columns import UNPRINTABLE, Export, as_text, in_pieces
 from graphdb_app.report.layout import layout
 from graphdb_app.report.network import GREY, PALETTE
 from graphdb_app.sources.exports.graphs.exact import EXACT
@@ -19,13 +20,11 @@ TYPES = {"i": "long", "f": "double", "b": "boolean"}
 ENDS = ("source", "target", "source_label", "target_label")
 
 
-def gexf(export: Export) -> list[bytes]:
+def gexf(export: Export) -> list[Iterable[bytes]]:
     """A dated edge starts on its day, for Gephi's timeline. NetworkX reads no finer `start`, so `time` has the rest."""
     nodes, edges, keys, opening = _parts(export)
-    weight, time = _numbers(edges.pop("weight")), as_text(edges["time"])
-    mode = 'mode="dynamic" timeformat="date"' if time.count() else 'mode="static"'
-    opening += ' kind="' + _escaped(edges["labelE"]) + '" weight="' + weight + '"'
-    opening += (' start="' + time.str.slice(0, 10) + '"').fillna("")
+    mode = 'mode="dynamic" timeformat="date"' if edges["time"].count() else 'mode="static"'
+    appearance = _appearance(export.graph)
 
     def declared(owner: str, table: pd.DataFrame) -> list[str]:
         lines = (f'<attribute id="{at}" title="{name}" type="{type}"/>' for at, name, type in _keys(table))
@@ -34,56 +33,87 @@ def gexf(export: Export) -> list[bytes]:
     def values(table: pd.DataFrame) -> pd.Series:
         return "<attvalues>" + _cells(table, '<attvalue for="{}" value="', '"/>') + "</attvalues>"
 
-    named = '<node id="' + keys + '" label="' + _escaped(nodes["name"]) + '">'
+    def node_lines(rows: pd.DataFrame) -> str:
+        named = '<node id="' + keys[rows.index] + '" label="' + _escaped(rows["name"]) + '">'
+        return _lines(named + values(rows) + appearance[rows.index] + "</node>")
+
+    def edge_lines(rows: pd.DataFrame) -> str:
+        rows = rows.assign(time=as_text(rows["time"]))
+        tag = (
+            opening(rows)
+            + ' kind="'
+            + _escaped(rows["labelE"])
+            + '" weight="'
+            + _numbers(rows["weight"])
+            + '"'
+        )
+        tag += (' start="' + rows["time"].str.slice(0, 10) + '"').fillna("")
+        return _lines(tag + ">" + values(rows.drop(columns="weight")) + "</edge>")
+
     return _file(
         [
             '<gexf xmlns="http://www.gexf.net/1.2draft" xmlns:viz="http://www.gexf.net/1.2draft/viz" version="1.2">',
             "<meta><creator>graphdb-app</creator></meta>",
             f'<graph defaultedgetype="directed" {mode}>',
             *declared("node", nodes),
-            *declared("edge", edges),
+            *declared("edge", edges.drop(columns="weight")),
             "<nodes>",
         ],
-        named + values(nodes) + _appearance(export.graph) + "</node>",
-        ["</nodes>", "<edges>"],
-        opening + ">" + values(edges) + "</edge>",
+        chain(in_pieces(nodes, node_lines), [b"</nodes>\n<edges>\n"], in_pieces(edges, edge_lines)),
         ["</edges>", "</graph>", "</gexf>"],
     )
 
 
-def graphml(export: Export) -> list[bytes]:
+def graphml(export: Export) -> list[Iterable[bytes]]:
     nodes, edges, keys, opening = _parts(export)
     declared = [
         f'<key id="{owner[0]}{at}" for="{owner}" attr.name="{name}" attr.type="{type}"/>'
         for owner, table in (("node", nodes), ("edge", edges))
         for at, name, type in _keys(table)
     ]
-    edges["weight"] = _numbers(edges["weight"])
+
+    def node_lines(rows: pd.DataFrame) -> str:
+        cells = _cells(rows, '<data key="n{}">', "</data>")
+        return _lines('<node id="' + keys[rows.index] + '">' + cells + "</node>")
+
+    def edge_lines(rows: pd.DataFrame) -> str:
+        cells = _cells(rows.assign(weight=_numbers(rows["weight"])), '<data key="e{}">', "</data>")
+        return _lines(opening(rows) + ">" + cells + "</edge>")
+
     return _file(
         [
             '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">',
             *declared,
             '<graph edgedefault="directed">',
         ],
-        '<node id="' + keys + '">' + _cells(nodes, '<data key="n{}">', "</data>") + "</node>",
-        opening + ">" + _cells(edges, '<data key="e{}">', "</data>") + "</edge>",
+        chain(in_pieces(nodes, node_lines), in_pieces(edges, edge_lines)),
         ["</graph>", "</graphml>"],
     )
 
 
-def _parts(export: Export) -> tuple[pd.DataFrame, pd.DataFrame, pd.Series, pd.Series]:
-    """The two tables, each node's id in the file, and the start of each edge's tag."""
+def _parts(
+    export: Export,
+) -> tuple[pd.DataFrame, pd.DataFrame, pd.Series, Callable[[pd.DataFrame], pd.Series]]:
+    """The two tables, each node's id in the file, and what gives the start of some edges' tags."""
     nodes, edges = export.nodes("declared"), export.edges("declared")
     edges = edges.drop(columns=[*ENDS, *(name + EXACT for name in ENDS)], errors="ignore")
     edges = edges.rename(columns={"type": "labelE", "type" + EXACT: "labelE" + EXACT})
     usable = nodes["node_id"].is_unique and "node_id" + EXACT not in nodes
     keys = _escaped(nodes["node_id"] if usable else nodes.index.to_series())
-    source, target = (
-        keys.iloc[ends].reset_index(drop=True) for ends in (export.graph.source, export.graph.target)
-    )
-    opening = (
-        '<edge id="' + as_text(edges.index.to_series()) + '" source="' + source + '" target="' + target + '"'
-    )
+
+    def opening(rows: pd.DataFrame) -> pd.Series:
+        ends = (export.graph.source, export.graph.target)
+        source, target = (keys.iloc[each[rows.index]].set_axis(rows.index) for each in ends)
+        return (
+            '<edge id="'
+            + as_text(rows.index.to_series())
+            + '" source="'
+            + source
+            + '" target="'
+            + target
+            + '"'
+        )
+
     return nodes, edges, keys, opening
 
 
@@ -125,5 +155,10 @@ def _appearance(graph: Graph) -> pd.Series:
     return colour + '<viz:position x="' + x + '" y="' + y + '" z="0"/><viz:size value="' + size + '"/>'
 
 
-def _file(*parts: Iterable[str]) -> list[bytes]:
-    return ["\n".join([DECLARATION, *(line for part in parts for line in part), ""]).encode()]
+def _lines(lines: pd.Series) -> str:
+    return "\n".join([*lines.tolist(), ""])
+
+
+def _file(head: list[str], body: Iterable[bytes], foot: list[str]) -> list[Iterable[bytes]]:
+    start, end = (_lines(pd.Series(each)).encode() for each in ([DECLARATION, *head], foot))
+    return [chain([start], body, [end])]

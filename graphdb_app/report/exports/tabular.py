@@ -1,12 +1,14 @@
 """A table of nodes and a table of events, as CSV, Parquet or a workbook."""
 
 import io
+from collections.abc import Iterable
 from datetime import datetime
+from itertools import chain
 
 import pandas as pd
 
 from graphdb_app.errors import InputError
-from graphdb_app.report.exports.columns import Export, as_text, with_stated_weights
+from graphdb_app.report.exports.columns import Export, as_text, in_pieces, with_stated_weights
 from graphdb_app.spreadsheets import write_csv
 
 MOST_ROWS, MOST_COLUMNS, LONGEST_CELL = 1_048_575, 16_384, 32_767
@@ -14,21 +16,23 @@ MOST_ROWS, MOST_COLUMNS, LONGEST_CELL = 1_048_575, 16_384, 32_767
 FIRST_DATE = pd.Timestamp("1901-01-01", tz="UTC")
 
 
-def csv(export: Export) -> list[bytes]:
-    files = []
-    for table in (export.nodes("guessed"), with_stated_weights(export.edges("guessed"))):
-        spelled = {name: as_text(column) for name, column in table.items() if column.dtype.kind in "Mb"}
-        write_csv(table.assign(**spelled), text := io.StringIO())
-        files.append(text.getvalue().encode("utf-8-sig"))  # without the mark, Excel garbles accents
-    return files
+def csv(export: Export) -> list[Iterable[bytes]]:
+    def lines(rows: pd.DataFrame, header: bool = False) -> str:
+        spelled = {name: as_text(column) for name, column in rows.items() if column.dtype.kind in "Mb"}
+        write_csv(rows.assign(**spelled), text := io.StringIO(), header=header)
+        return text.getvalue()
+
+    tables = (export.nodes("guessed"), with_stated_weights(export.edges("guessed")))
+    # Without the mark, Excel garbles accents.
+    return [chain([lines(each[:0], True).encode("utf-8-sig")], in_pieces(each, lines)) for each in tables]
 
 
-def parquet(export: Export) -> list[bytes]:
+def parquet(export: Export) -> list[Iterable[bytes]]:
     tables = (export.nodes("stored"), with_stated_weights(export.edges("stored")))
-    return [table.to_parquet(index=False) for table in tables]
+    return [[table.to_parquet(index=False)] for table in tables]
 
 
-def xlsx(export: Export) -> list[bytes]:
+def xlsx(export: Export) -> list[Iterable[bytes]]:
     """Text is written as cells of the type text, which no spreadsheet runs."""
     from xlsxwriter import Workbook
 
@@ -53,7 +57,7 @@ def xlsx(export: Export) -> list[bytes]:
                 cells = column.dropna()
                 for row, value in zip((cells.index + 1).tolist(), _values(cells), strict=True):
                     writers[type(value)](row, at, value)
-    return [file.getvalue()]
+    return [[file.getvalue()]]
 
 
 class _InFull(float):
