@@ -74,7 +74,10 @@ def questions(w: Workspace, target: str) -> dict[str, Call]:
     [project], [skill] = (w.query(BUSIEST.format(label))["id"] for label in ("Project", "Skill"))
     [person] = w.query("top-people", {"top": 1})["id"]
     [middle] = w.query(MIDDLE)["day"]
-    teams = f"--of team --target {target} --folds 2"
+    known = w.folder / "known.csv"  # made-up classes, since only the time matters
+    w.query("MATCH (p:Project) RETURN p.id AS id ORDER BY id").eval("value = index % 2").to_csv(
+        known, index=False
+    )
     return {
         "status": w.status,
         "runs": w.runs,
@@ -106,8 +109,12 @@ def questions(w: Workspace, target: str) -> dict[str, Call]:
         f"export --out '{w.folder / 'all.parquet'}'": partial(w.export, w.folder / "all.parquet"),
         "export": w.export,
         "subgraphs embed": w.subgraphs_embed,
-        f"subgraphs classify {teams}": partial(w.subgraphs_classify, "team", target=target, folds=2),
-        f"evaluate subgraphs {teams}": partial(w.evaluate_subgraphs, "team", target=target, folds=2),
+        f"subgraphs classify --folds 2 --known '{known}'": partial(
+            w.subgraphs_classify, folds=2, known=known
+        ),
+        f"evaluate subgraphs --folds 3 --known '{known}'": partial(
+            w.evaluate_subgraphs, folds=3, known=known
+        ),
     }
 
 
