@@ -111,7 +111,7 @@ def _plain(value: Any) -> Any:
 def _csv(rows: "pd.DataFrame") -> Iterator[str]:
     from graphdb_app.spreadsheets import vector_lines, write_csv
 
-    if "v0" in rows and (rows.dtypes.iloc[2:] == "float32").all():
+    if "v0" in rows and rows["v0"].dtype == "float32":  # which no query gives
         yield from map(bytes.decode, vector_lines(rows))
     else:
         write_csv(rows, text := io.StringIO())

@@ -106,9 +106,8 @@ def write(
     changes: Counter[str],
 ) -> None:
     """Make our relationships of these types those of `edges`; `held` has the nodes of each label."""
-    with ThreadPoolExecutor(
-        1
-    ) as meanwhile:  # the server lists what it holds while we work out what is wanted
+    # The server lists what it holds while we work out what is wanted.
+    with ThreadPoolExecutor(1) as meanwhile:
         stored = meanwhile.map(partial(_held, database), types)
         ends = [_ends(edges, end, held) for end in ("source", "target")]
         events = edges[["weight", "time", *(name for name in edges if name not in EDGE_COLUMNS)]]

@@ -61,3 +61,7 @@ def test_vectors_print_as_csv_without_loss(printed, id, shown):
     assert [line[0] for line in lines] == [*"abcd", shown]
     assert np.array_equal(np.array([line[2:] for line in lines], np.float32), vectors)
     assert ('"' in text) == ('"' in id)
+
+
+def test_a_query_with_a_column_v0_is_no_table_of_vectors(printed):
+    assert printed(pd.DataFrame({"v0": [1.0], "=sum": [["=a", "b"]]}), "csv") == "v0,'=sum\n1.0,'=a;b\n"
