@@ -101,10 +101,9 @@ def _in_seconds(times: Floats) -> Floats:
 
 def _weights(values: list[Any]) -> Floats:
     """NaN for what is no number, which an analysis then refuses by name."""
-    try:
+    if set(map(type, values)) <= {int, float}:
         return numbers(values, float)
-    except (TypeError, ValueError):
-        return np.asarray(pd.to_numeric(pd.Series(map(str, values)), errors="coerce"), float)
+    return np.asarray(pd.to_numeric(pd.Series(map(str, values)), errors="coerce"), float)
 
 
 def _times(type: str, values: list[Any]) -> Floats:

@@ -64,13 +64,14 @@ def test_a_negative_weight_is_not_lost_in_a_sum(workspace, load, monkeypatch):
         workspace.rank()
 
 
-def test_a_summed_weight_may_be_text_but_must_be_a_number(workspace, cypher, monkeypatch):
+@pytest.mark.parametrize("unusable", ["'strong'", "true"])
+def test_a_summed_weight_may_be_text_but_must_be_a_number(workspace, cypher, monkeypatch, unusable):
     cypher(
         "CREATE (a:Person {id: 'a'})-[:MET {weight: '3'}]->(:Person {id: 'b'}), (a)-[:MET]->(:Person {id: 'c'})"
     )
     monkeypatch.setattr(pull, "SUMMED_FROM", 0)
     assert workspace.rank(method="degree")["score"].tolist() == [4, 3, 1]
-    cypher("MATCH ()-[r]->({id: 'c'}) SET r.weight = 'strong'")
+    cypher("MATCH ()-[r]->({id: 'c'}) SET r.weight = " + unusable)
     with pytest.raises(InputError, match=r"a -\[MET\]-> c has weight nan"):
         workspace.rank()
 
