@@ -22,7 +22,7 @@ import pandas as pd
 import psutil
 
 from graphdb_app import Workspace
-from graphdb_app.example import write_example
+from graphdb_app.cli.example import write_example
 
 Call = Callable[[], object] | None
 MIDDLE = "MATCH (t:Task) RETURN toString(date(datetime({epochSeconds: toInteger(avg(t.created.epochSeconds))}))) AS day"

@@ -23,7 +23,7 @@ from graphdb_app.algorithms.links.splits import Split, cut_at, first_meetings, t
 from graphdb_app.evaluation import metrics
 from graphdb_app.evaluation.links import evaluate_links
 from graphdb_app.graph.core import Graph
-from graphdb_app.questions.links import links
+from graphdb_app.questions.links.answer import links
 
 TIMED = (
     "collegemsg",

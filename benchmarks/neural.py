@@ -19,14 +19,14 @@ from generated import DEPARTMENT, ties
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
-from graphdb_app import models, progress
 from graphdb_app.algorithms import classifiers, embeddings
 from graphdb_app.algorithms.communities.leiden import leiden
 from graphdb_app.algorithms.neural import ENCODERS, runtime
+from graphdb_app.base import models, progress
 from graphdb_app.evaluation.labels import evaluate_labels
 from graphdb_app.evaluation.links import evaluate_links
 from graphdb_app.graph.core import Graph
-from graphdb_app.questions.classify import classify, evaluate_classify
+from graphdb_app.questions.classify.answer import classify, evaluate_classify
 from graphdb_app.questions.embed import embed
 
 

@@ -201,8 +201,8 @@ USUAL = {
 
 
 def measure(reader: str, path: Path) -> str:
-    from graphdb_app.sources.exports import EXPORTS
     from graphdb_app.sources.options import SourceOptions
+    from graphdb_app.sources.systems import EXPORTS
 
     assert EXPORTS[reader].recognises(path)
     started = time.perf_counter()

@@ -16,13 +16,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from graphdb_app import Workspace, models
+from graphdb_app import Workspace
+from graphdb_app.base import models
+from graphdb_app.base.times import DAY
 from graphdb_app.graph.core import Graph
-from graphdb_app.questions.assign import assign, evaluate_assign
-from graphdb_app.questions.classify import classify, evaluate_classify
+from graphdb_app.questions.assign.answer import assign, evaluate_assign
+from graphdb_app.questions.classify.answer import classify, evaluate_classify
 from graphdb_app.questions.experts import experts
-from graphdb_app.questions.team import evaluate_team, team
-from graphdb_app.times import DAY
+from graphdb_app.questions.team.answer import evaluate_team, team
 
 CUTS = ("2025-07-01", "2025-11-01", "2026-03-01")
 

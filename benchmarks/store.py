@@ -14,7 +14,7 @@ import pandas as pd
 from generated import edge_list
 
 from graphdb_app import Workspace
-from graphdb_app.parallel import chunks
+from graphdb_app.base.parallel import chunks
 from graphdb_app.questions.answer import NodeVectors, Stored
 from graphdb_app.store.publish import publish
 from graphdb_app.store.runs import Run

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from graphdb_app.sources.catalog import Catalog
+from graphdb_app.sources.catalog.core import Catalog
 
 WRITERS = {
     "edges.csv": lambda frame, path: frame.to_csv(path, index=False),

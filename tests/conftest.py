@@ -18,7 +18,7 @@ from hypothesis import HealthCheck, Phase, settings
 from graphdb_app import Workspace
 from graphdb_app.algorithms.neural import runtime
 from graphdb_app.cli import main
-from graphdb_app.example import write_example
+from graphdb_app.cli.example import write_example
 
 pytest_plugins = ["tests.servers"]
 NEEDING_EXTRAS = {"neural": "torch_geometric", "cli/test_cluster.py": "distributed"}

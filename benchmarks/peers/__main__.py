@@ -14,7 +14,7 @@ from pathlib import Path
 from benchmarks.embeddings import show
 from benchmarks.peers import gradients, suggestions, vectors, walks
 from benchmarks.peers.contest import Contender, kept
-from graphdb_app.parallel import threads
+from graphdb_app.base.parallel import threads
 
 WORKS = {
     "node2vec": vectors.node2vec,

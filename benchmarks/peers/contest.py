@@ -14,7 +14,7 @@ import numpy as np
 from scipy import sparse
 
 from benchmarks.peers import outside
-from graphdb_app.parallel import thread_count
+from graphdb_app.base.parallel import thread_count
 from graphdb_app.store.local.jars import cache_folder
 
 FOLDER = cache_folder() / "peers"

@@ -14,8 +14,8 @@ from graphdb_app.algorithms.links import srw, supervised
 from graphdb_app.algorithms.links.candidates import Candidates
 from graphdb_app.algorithms.links.edge_features import edge_features
 from graphdb_app.algorithms.links.history import History
-from graphdb_app.algorithms.links.pairs import rows_of, with_values
-from graphdb_app.parallel import parallel_map
+from graphdb_app.base.matrices import row_numbers, with_values
+from graphdb_app.base.parallel import parallel_map
 
 FEATURES, SOURCES, TOLERANCE = 20, 256, 1e-4
 
@@ -35,7 +35,7 @@ class ByFeature(supervised.Objective):
     def __call__(self, weights: np.ndarray) -> tuple[float, np.ndarray]:
         named = dict(zip(self.names, weights, strict=True))
         steps = supervised.learned_steps(self.lesson.edges, self.lesson.features, named)
-        rows, onward = rows_of(steps), (1 - self.walk.restart) * steps.data
+        rows, onward = row_numbers(steps), (1 - self.walk.restart) * steps.data
         changes = [
             onward * (x - np.bincount(rows, steps.data * x)[rows]) for x in self.lesson.features.values()
         ]

@@ -12,8 +12,8 @@ from benchmarks.peers.contest import OURS, Contender, Result
 from benchmarks.peers.outside import TOP, timed
 from graphdb_app.algorithms.links.splits import Split
 from graphdb_app.algorithms.ranking import hit_matrix, ndcg
-from graphdb_app.parallel import thread_count
-from graphdb_app.questions import links as question
+from graphdb_app.base.parallel import thread_count
+from graphdb_app.questions.links import answer as question
 
 DATA_SETS = ("collegemsg", "bitcoin-otc", "vis-coauthors")
 PIPELINE = (

@@ -16,9 +16,9 @@ from benchmarks.peers.contest import OURS, Contender, Result, kept, peer, run_ou
 from benchmarks.peers.outside import BIAS, DIM, LENGTH, WALKS, WINDOW, timed
 from graphdb_app import Workspace
 from graphdb_app.algorithms.embeddings.walks import Walks
+from graphdb_app.base.parallel import thread_count
 from graphdb_app.evaluation.labels import evaluate_labels
 from graphdb_app.graph.core import Graph
-from graphdb_app.parallel import thread_count
 from graphdb_app.questions.embed import embed
 
 DATA_SET = "blogcatalog"

@@ -10,10 +10,11 @@ from benchmarks import generated
 from benchmarks.peers.contest import FOLDER, OURS, Contender, Result, peer, run_outside
 from benchmarks.peers.outside import DAMPING, ERROR, OVERLAP, RESTART, TOP, best_strangers, overlap, timed
 from graphdb_app.algorithms import centrality, links
-from graphdb_app.algorithms.embeddings import common, linear
+from graphdb_app.algorithms.embeddings import linear
 from graphdb_app.algorithms.links.pairs import rules_of, suggestions
+from graphdb_app.base import matrices
+from graphdb_app.base.parallel import chunks
 from graphdb_app.graph.core import Graph, pair_keys
-from graphdb_app.parallel import chunks
 
 PEOPLE, EDGES = 1_000_000, 10_000_000
 EFFORTS = [2500, 3500, 5000, 7000, 10_000, 14_000, 20_000, 28_000]
@@ -77,7 +78,7 @@ def _exact_lists() -> np.ndarray:
     file = FOLDER / f"lists-{_graph(False).digest}-{CHECKED}.npy"
     if not file.exists():
         matrix, lists = _graph(False).adjacency, []
-        step = linear.operator((1 - RESTART) * common.transitions(matrix).T)
+        step = linear.operator((1 - RESTART) * matrices.transitions(matrix).T)
         for part in chunks(CHECKED, 32):
             people = _asked()[part]
             scores = np.zeros((PEOPLE, len(people)), np.float32)

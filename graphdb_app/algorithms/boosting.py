@@ -10,8 +10,8 @@ import numpy as np
 from numba import njit
 from threadpoolctl import threadpool_limits
 
-from graphdb_app.arrays import Bools, Floats
-from graphdb_app.models import Model
+from graphdb_app.base.arrays import Bools, Floats
+from graphdb_app.base.models import Model
 
 SPLITS = ("starts", "feature", "threshold", "missing_left", "left", "right", "value")
 BLOCK = 256

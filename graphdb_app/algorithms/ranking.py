@@ -6,7 +6,7 @@ A ranking is given as `hits`: a row per query, a column per rank, true where the
 
 import numpy as np
 
-from graphdb_app.arrays import Bools, Floats, Ints
+from graphdb_app.base.arrays import Bools, Floats, Ints
 
 
 def hit_matrix(queries: int, query: Ints, rank: Ints, right: Bools, depth: int) -> Bools:

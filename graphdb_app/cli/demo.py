@@ -22,7 +22,7 @@ report = "report.html"
 @app.command()
 def demo(context: Context) -> None:
     """Run the whole job on a fictional company, in a workspace of its own."""
-    from graphdb_app.example import write_example
+    from graphdb_app.cli.example import write_example
     from graphdb_app.workspace import Workspace
 
     folder = context.obj.folder / FOLDER

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import Argument, Option
 
 from graphdb_app.cli.app import app, command, group
-from graphdb_app.sources.exports import EXPORTS
+from graphdb_app.sources.systems import EXPORTS
 
 if TYPE_CHECKING:
     from pandas import DataFrame

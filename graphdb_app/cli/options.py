@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 from typer import Option
 
-from graphdb_app.methods import Family
+from graphdb_app.base.methods import Family
 
 Format = Literal["table", "csv", "json"]
 Top = Annotated[int, Option(min=0, help="How many rows; 0 means all.")]
@@ -25,7 +25,7 @@ Among = Annotated[
 
 
 def names_in(file: Path | None) -> list[str]:
-    from graphdb_app.sources.roster import read_roster
+    from graphdb_app.sources.tables.people_list import read_roster
 
     return [] if file is None else read_roster(file)
 

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from datetime import date, time
 from typing import TYPE_CHECKING, Any
 
+from graphdb_app.base.parallel import chunks
 from graphdb_app.cli.options import Format
 from graphdb_app.cli.terminal import harmless, log
-from graphdb_app.parallel import chunks
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -109,7 +109,7 @@ def _plain(value: Any) -> Any:
 
 
 def _csv(rows: "pd.DataFrame") -> Iterator[str]:
-    from graphdb_app.spreadsheets import vector_lines, write_csv
+    from graphdb_app.base.spreadsheets import vector_lines, write_csv
 
     if "v0" in rows and rows["v0"].dtype == "float32":  # which no query gives
         yield from map(bytes.decode, vector_lines(rows))

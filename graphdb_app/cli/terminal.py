@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from functools import cache
 from typing import TYPE_CHECKING
 
-from graphdb_app import progress
+from graphdb_app.base import progress
 
 if TYPE_CHECKING:
     from rich.progress import Progress

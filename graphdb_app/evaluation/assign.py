@@ -8,8 +8,8 @@ import pandas as pd
 
 from graphdb_app.algorithms.staffing import assigning
 from graphdb_app.algorithms.staffing.assigning import SIGNALS, Moment, Records, Shortlists
-from graphdb_app.arrays import Bools, Floats, pooled
-from graphdb_app.cluster import cluster_map
+from graphdb_app.base.arrays import Bools, Floats, pooled
+from graphdb_app.base.cluster import cluster_map
 from graphdb_app.evaluation import metrics
 
 MOST_TASKS = 3000

@@ -8,8 +8,8 @@ import numpy as np
 from scipy import sparse
 
 from graphdb_app.algorithms.staffing import choice
-from graphdb_app.arrays import Bools, Floats, Ints
-from graphdb_app.cluster import cluster_map
+from graphdb_app.base.arrays import Bools, Floats, Ints
+from graphdb_app.base.cluster import cluster_map
 
 FOLDS = 5
 ENOUGH_TESTED = 2000

@@ -16,15 +16,15 @@ from graphdb_app.algorithms.communities.kmeans import cluster, likely_count
 from graphdb_app.algorithms.communities.leiden import leiden
 from graphdb_app.algorithms.communities.partitions import Cover, modularity
 from graphdb_app.algorithms.embeddings.validation import labels_of, without_answers
-from graphdb_app.arrays import Bools, Floats, Ints
-from graphdb_app.cluster import cluster_map
+from graphdb_app.base.arrays import Bools, Floats, Ints
+from graphdb_app.base.cluster import cluster_map
+from graphdb_app.base.progress import track
 from graphdb_app.errors import Unanswerable
 from graphdb_app.evaluation import metrics
 from graphdb_app.evaluation.contenders import Contenders, Outside
 from graphdb_app.evaluation.grid import variants
 from graphdb_app.graph.core import Graph
 from graphdb_app.graph.lookup import Names
-from graphdb_app.progress import track
 
 log = logging.getLogger(__name__)
 

@@ -10,11 +10,11 @@ import pandas as pd
 from pydantic import InstanceOf
 
 from graphdb_app.algorithms.embeddings import METHODS
-from graphdb_app.arrays import Bools, Floats
+from graphdb_app.base.arrays import Bools, Floats
+from graphdb_app.base.progress import track
 from graphdb_app.errors import InputError
 from graphdb_app.evaluation.grid import Variant, variants
 from graphdb_app.graph.core import PERSON, Graph
-from graphdb_app.progress import track
 
 log = logging.getLogger(__name__)
 

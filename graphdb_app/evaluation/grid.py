@@ -6,8 +6,8 @@ from itertools import product
 from math import prod
 from typing import Any
 
+from graphdb_app.base.methods import Family
 from graphdb_app.errors import InputError, unknown
-from graphdb_app.methods import Family
 
 LARGEST_GRID = 1000
 

@@ -12,14 +12,14 @@ from pydantic import Field
 from scipy import sparse
 
 from graphdb_app.algorithms.embeddings.validation import Labels, f1_scores, labels_of, without_answers
-from graphdb_app.arrays import Bools, Floats
-from graphdb_app.cluster import cluster_map
+from graphdb_app.base.arrays import Bools, Floats
+from graphdb_app.base.cluster import cluster_map
+from graphdb_app.base.progress import track
 from graphdb_app.errors import Unanswerable
 from graphdb_app.evaluation import metrics
 from graphdb_app.evaluation.contenders import Contenders, Outside
 from graphdb_app.graph.core import Graph
 from graphdb_app.graph.lookup import Names
-from graphdb_app.progress import track
 
 log = logging.getLogger(__name__)
 

@@ -22,19 +22,19 @@ from graphdb_app.algorithms.links.pairs import (
     look_up,
     suggestions,
     ties,
-    with_values,
 )
 from graphdb_app.algorithms.links.splits import Split, cut_at, first_meetings, hide_ties, strangers, time_when
-from graphdb_app.arrays import Floats, Ints, pooled
-from graphdb_app.cluster import cluster_map
+from graphdb_app.base.arrays import Floats, Ints, pooled
+from graphdb_app.base.cluster import cluster_map
+from graphdb_app.base.matrices import with_values
+from graphdb_app.base.methods import checked
+from graphdb_app.base.times import Moment, day, to_seconds
 from graphdb_app.errors import InputError, Unanswerable
 from graphdb_app.evaluation import metrics
 from graphdb_app.evaluation.contenders import Contenders, Outside
 from graphdb_app.evaluation.grid import variants
 from graphdb_app.graph.core import Graph
 from graphdb_app.graph.lookup import Names
-from graphdb_app.methods import checked
-from graphdb_app.times import Moment, day, to_seconds
 
 log = logging.getLogger(__name__)
 

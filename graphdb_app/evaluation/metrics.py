@@ -13,8 +13,8 @@ from graphdb_app.algorithms.ranking import (
     recall,
     reciprocal_rank,
 )
-from graphdb_app.arrays import Bools, Floats
-from graphdb_app.parallel import chunks
+from graphdb_app.base.arrays import Bools, Floats
+from graphdb_app.base.parallel import chunks
 
 __all__ = [
     "average_precision",

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from graphdb_app.algorithms.embeddings import common
 from graphdb_app.algorithms.embeddings.validation import Closeness, retrieval, sides
-from graphdb_app.arrays import Floats
+from graphdb_app.base.arrays import Floats
 from graphdb_app.errors import Unanswerable
 from graphdb_app.evaluation import metrics
 from graphdb_app.evaluation.contenders import Contenders, Outside

@@ -14,18 +14,19 @@ from scipy import sparse
 from graphdb_app.algorithms.links import METHODS, TYPED
 from graphdb_app.algorithms.links.adverse import hostile
 from graphdb_app.algorithms.links.decagon import Scorer
-from graphdb_app.algorithms.links.pairs import Predictor, from_rows, rows_of, ties
+from graphdb_app.algorithms.links.pairs import Predictor, from_rows, ties
 from graphdb_app.algorithms.links.splits import strangers, time_when
 from graphdb_app.algorithms.neural.relational import NEGATIVE, Triples, read_signs, type_named
-from graphdb_app.arrays import Bools, Floats, Ints, pooled
-from graphdb_app.cluster import cluster_map
+from graphdb_app.base.arrays import Bools, Floats, Ints, pooled
+from graphdb_app.base.cluster import cluster_map
+from graphdb_app.base.matrices import row_numbers
+from graphdb_app.base.times import Moment, day, to_seconds
 from graphdb_app.errors import Unanswerable
 from graphdb_app.evaluation import metrics
 from graphdb_app.evaluation.grid import Variant, variants
 from graphdb_app.evaluation.links import HIDDEN, MET, check_split, scores_of
 from graphdb_app.graph.core import Graph, pair_keys
 from graphdb_app.graph.lookup import Names
-from graphdb_app.times import Moment, day, to_seconds
 
 log = logging.getLogger(__name__)
 
@@ -159,7 +160,7 @@ def _examples(split: TypedSplit, type: str, random: np.random.Generator) -> tupl
         ends = near[relation == number], far[relation == number]
         taken = sparse.csr_array((np.ones(len(ends[0])), ends), shape=(size, size))
         apart = strangers(one, other, taken[one], count, random)
-        sources.append(one[rows_of(apart)])
+        sources.append(one[row_numbers(apart)])
         targets.append(apart.indices)
     order = random.permutation(sum(map(len, sources)))
     return np.concatenate(sources)[order], np.concatenate(targets)[order], order < len(new)

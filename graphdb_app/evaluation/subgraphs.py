@@ -7,9 +7,9 @@ from functools import partial
 import numpy as np
 
 from graphdb_app.algorithms.neural.whole_graphs import Collection, Options
-from graphdb_app.arrays import Floats, Ints
-from graphdb_app.cluster import cluster_map
-from graphdb_app.progress import track
+from graphdb_app.base.arrays import Floats, Ints
+from graphdb_app.base.cluster import cluster_map
+from graphdb_app.base.progress import track
 
 CHECKED_EVERY = 6
 """Of a fold's training graphs, one in this many is kept back to choose the epoch."""

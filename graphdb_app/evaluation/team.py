@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from graphdb_app.algorithms.staffing import METHODS
 from graphdb_app.algorithms.staffing.joining import Scorer
 from graphdb_app.algorithms.staffing.scenes import Period, Timeline, outsiders
-from graphdb_app.arrays import Bools, highest, pooled
-from graphdb_app.cluster import cluster_map
+from graphdb_app.base.arrays import Bools, highest, pooled
+from graphdb_app.base.cluster import cluster_map
+from graphdb_app.base.parallel import parallel_map
+from graphdb_app.base.progress import track
 from graphdb_app.evaluation import metrics
-from graphdb_app.parallel import parallel_map
-from graphdb_app.progress import track
 
 DEPTH = 10
 

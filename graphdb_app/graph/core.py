@@ -14,9 +14,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from graphdb_app.arrays import Bools, Floats, Ints, order_by
+from graphdb_app.base.arrays import Bools, Floats, Ints, order_by
+from graphdb_app.base.times import day
 from graphdb_app.errors import InputError
-from graphdb_app.times import day
 
 PERSON = "Person"
 EVENT_COLUMNS = ("source", "target", "type", "weight", "time")

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from graphdb_app.arrays import Bools, Floats
+from graphdb_app.base.arrays import Bools, Floats
 from graphdb_app.graph.core import Graph
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from pydantic import BeforeValidator
 
-from graphdb_app.arrays import Bools, Ints
+from graphdb_app.base.arrays import Bools, Ints
 from graphdb_app.errors import InputError, unknown
 from graphdb_app.graph.core import PERSON, Graph
 

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel, ConfigDict, PositiveInt
 
-from graphdb_app.arrays import Bools
+from graphdb_app.base.arrays import Bools
+from graphdb_app.base.times import Moment, to_seconds
 from graphdb_app.errors import Unanswerable, unknown
 from graphdb_app.graph.core import PERSON, Graph
 from graphdb_app.graph.lookup import Names, find_all
 from graphdb_app.graph.people import fold_people
-from graphdb_app.times import Moment, to_seconds
 
 View = Literal["people", "all"]
 NO_GRAPH = (

@@ -6,10 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from graphdb_app.arrays import Floats, highest
-
-SIGNIFICANT_DIGITS = 10
-"""Scores that agree this far are tied, so that rounding error cannot decide an order."""
+from graphdb_app.base.arrays import SIGNIFICANT_DIGITS, Floats, highest
 
 
 @dataclass(frozen=True)

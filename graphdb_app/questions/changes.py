@@ -9,7 +9,7 @@ from scipy import sparse
 
 from graphdb_app.algorithms.centrality.pagerank import pagerank
 from graphdb_app.algorithms.communities.leiden import leiden
-from graphdb_app.arrays import Ints
+from graphdb_app.base.arrays import Ints
 from graphdb_app.graph.core import Graph
 from graphdb_app.questions.answer import Answer, best
 

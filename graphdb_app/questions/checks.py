@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from graphdb_app.base.models import Model
+from graphdb_app.base.times import DAY, Moment, to_seconds
 from graphdb_app.errors import InputError
-from graphdb_app.models import Model
-from graphdb_app.times import DAY, Moment, to_seconds
 
 log = logging.getLogger(__name__)
 

@@ -9,16 +9,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pydantic import NonNegativeInt
 
-from graphdb_app.arrays import Bools, Floats, Ints
+from graphdb_app.base.arrays import Bools, Floats, Ints
+from graphdb_app.base.matrices import row
+from graphdb_app.base.wording import listing, sentence
 from graphdb_app.errors import InputError, Unanswerable, unknown
+from graphdb_app.facts.experience import quoted, tasks_until
+from graphdb_app.facts.presence import listed, present
+from graphdb_app.facts.work import Work, find_skills
 from graphdb_app.graph.core import PERSON, Graph
 from graphdb_app.graph.lookup import Names
 from graphdb_app.questions.answer import Answer, Ties, best
-from graphdb_app.questions.experience import quoted, tasks_until
-from graphdb_app.questions.presence import listed, present
-from graphdb_app.questions.rows import row
-from graphdb_app.questions.wording import listing, sentence
-from graphdb_app.questions.work import Work, find_skills
 
 log = logging.getLogger(__name__)
 

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import NonNegativeInt
 
 from graphdb_app.algorithms.centrality import LOWEST_FIRST, METHODS
-from graphdb_app.arrays import Ints
+from graphdb_app.base.arrays import Ints
 from graphdb_app.errors import InputError
 from graphdb_app.graph.core import Graph
 from graphdb_app.graph.lookup import Names, find_all, matching

@@ -8,7 +8,7 @@ from pydantic import NonNegativeInt, PositiveInt
 
 from graphdb_app.algorithms.spread import METHODS, outcomes
 from graphdb_app.algorithms.spread.models import Contagion
-from graphdb_app.arrays import Ints
+from graphdb_app.base.arrays import Ints
 from graphdb_app.graph.core import Graph
 from graphdb_app.graph.lookup import Names
 from graphdb_app.questions.answer import Answer, NodeValues, best

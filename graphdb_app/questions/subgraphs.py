@@ -15,21 +15,21 @@ from graphdb_app.algorithms.embeddings.validation import without_answers
 from graphdb_app.algorithms.neural import ENCODERS, runtime
 from graphdb_app.algorithms.neural.options import Width, not_for
 from graphdb_app.algorithms.neural.whole_graphs import Collection, Options, Readout
-from graphdb_app.arrays import Floats, Ints
+from graphdb_app.base.arrays import Floats, Ints
+from graphdb_app.base.methods import checked, with_options
+from graphdb_app.base.models import remembered
+from graphdb_app.base.wording import count, listing
 from graphdb_app.errors import InputError, Unanswerable, unknown
 from graphdb_app.evaluation import metrics
 from graphdb_app.evaluation import subgraphs as testing
 from graphdb_app.evaluation.classify import HeldOut, calibration, class_measures
+from graphdb_app.facts.groups import Groups, spelled
 from graphdb_app.graph.core import Graph
 from graphdb_app.graph.lookup import Names
-from graphdb_app.methods import checked, with_options
-from graphdb_app.models import remembered
 from graphdb_app.questions import checks
 from graphdb_app.questions.answer import Answer, NodeValues, NodeVectors, best
-from graphdb_app.questions.classify import FEW
-from graphdb_app.questions.groups import Groups, spelled
-from graphdb_app.questions.targets import target_of
-from graphdb_app.questions.wording import count, listing
+from graphdb_app.questions.classify.answer import FEW
+from graphdb_app.questions.classify.targets import target_of
 
 log = logging.getLogger(__name__)
 

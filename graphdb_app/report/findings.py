@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphdb_app.questions.wording import count, listing, people, percent, sentence
+from graphdb_app.base.wording import count, listing, people, percent, sentence
 from graphdb_app.report.groups import SMALLEST_SHOWN
 from graphdb_app.report.sections import PLAN_RISKS, Row
 from graphdb_app.report.study import Study

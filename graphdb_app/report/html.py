@@ -10,14 +10,14 @@ from typing import Any
 import jinja2
 import numpy as np
 
-from graphdb_app.questions.wording import count, people, percent
+from graphdb_app.base.times import day
+from graphdb_app.base.wording import count, people, percent
 from graphdb_app.report.findings import capitalised, findings
 from graphdb_app.report.groups import SMALLEST_SHOWN
 from graphdb_app.report.layout import room_for_labels
 from graphdb_app.report.network import PALETTE, RADIUS, colour, network
 from graphdb_app.report.sections import sections
 from graphdb_app.report.study import MOST_ON_MAP, Study
-from graphdb_app.times import day
 
 PAGE = Path(__file__).with_name("page")
 SCRIPTS = ("drawing.js", "explorer.js")

@@ -11,7 +11,7 @@ from scipy import fft, sparse
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
-from graphdb_app.arrays import Floats, Ints
+from graphdb_app.base.arrays import Floats, Ints
 
 Points = NDArray[np.complex128]
 GRID, STEPS = 96, 150

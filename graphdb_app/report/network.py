@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from graphdb_app.arrays import Floats, Ints
+from graphdb_app.base.arrays import Floats, Ints
+from graphdb_app.base.matrices import ranked
 from graphdb_app.graph.core import pair_keys
-from graphdb_app.questions.rows import ranked
 from graphdb_app.report.groups import Groups
 from graphdb_app.report.layout import apart, layout
 from graphdb_app.report.study import Study

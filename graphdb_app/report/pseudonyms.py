@@ -11,12 +11,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from graphdb_app.facts.presence import RECEIVED
+from graphdb_app.facts.work import DROPPED, FINISHED, UNFINISHED
 from graphdb_app.graph.core import PERSON, Graph
 from graphdb_app.graph.dates import dates
 from graphdb_app.graph.people import SHARED_TYPES
-from graphdb_app.questions.presence import RECEIVED
-from graphdb_app.questions.reach import GRADES
-from graphdb_app.questions.work import DROPPED, FINISHED, UNFINISHED
+from graphdb_app.questions.plan.reach import GRADES
 from graphdb_app.store.pull import MODEL_LABELS
 
 TYPES = (

@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from graphdb_app.arrays import Floats
+from graphdb_app.base.arrays import Floats
+from graphdb_app.base.times import day
+from graphdb_app.base.wording import count, sentence
 from graphdb_app.questions.answer import Answer, best
-from graphdb_app.questions.wording import count, sentence
 from graphdb_app.report.layout import room_for_labels
 from graphdb_app.report.network import colour
 from graphdb_app.report.study import Study
-from graphdb_app.times import day
 
 Row = dict[str, Any]
 ROWS, GROUPS, PROJECTS, WEIGHTS = 8, 12, 100, 8

@@ -14,20 +14,20 @@ from graphdb_app.algorithms.communities import METHODS as COMMUNITIES
 from graphdb_app.algorithms.communities.partitions import numbered
 from graphdb_app.algorithms.embeddings import METHODS as EMBEDDINGS
 from graphdb_app.algorithms.embeddings.linear import unit_rows
-from graphdb_app.arrays import Floats, Ints
+from graphdb_app.base.arrays import Floats, Ints
 from graphdb_app.errors import Unanswerable
+from graphdb_app.facts.closeness import is_adverse
+from graphdb_app.facts.organisation import Organisation
+from graphdb_app.facts.schedule import LINK_COLUMNS
 from graphdb_app.graph.core import PERSON, Graph
 from graphdb_app.graph.people import fold_people
 from graphdb_app.questions.answer import Answer
-from graphdb_app.questions.assign import assign
+from graphdb_app.questions.assign.answer import assign
 from graphdb_app.questions.changes import changes
-from graphdb_app.questions.closeness import is_adverse
-from graphdb_app.questions.links import links
-from graphdb_app.questions.organisation import Organisation
-from graphdb_app.questions.plan import plan
-from graphdb_app.questions.schedule import LINK_COLUMNS
-from graphdb_app.questions.stakeholders import stakeholders
-from graphdb_app.questions.what_if import what_if
+from graphdb_app.questions.links.answer import links
+from graphdb_app.questions.plan.answer import plan
+from graphdb_app.questions.stakeholders.answer import stakeholders
+from graphdb_app.questions.what_if.answer import what_if
 from graphdb_app.report.groups import SMALLEST_SHOWN, Groups, formal_teams
 from graphdb_app.report.pseudonyms import Pseudonyms
 

@@ -6,17 +6,17 @@ from pathlib import Path
 
 import pandas as pd
 
+from graphdb_app.base.tables import Tables
 from graphdb_app.errors import InputError, unknown
-from graphdb_app.sources import layouts
-from graphdb_app.sources.exports import EXPORTS, from_networkx
-from graphdb_app.sources.files import stem, suffix
-from graphdb_app.sources.frames import TYPED, frame_grid, read_typed
-from graphdb_app.sources.grid import DELIMITED, WORKBOOKS, Grid, peek_header, read_grids
+from graphdb_app.sources.io.files import stem, suffix
+from graphdb_app.sources.io.frames import TYPED, frame_grid, read_typed
+from graphdb_app.sources.io.grid import DELIMITED, WORKBOOKS, Grid, peek_header, read_grids
 from graphdb_app.sources.options import SourceOptions
-from graphdb_app.sources.plain import read_table
-from graphdb_app.sources.properties import stack
 from graphdb_app.sources.reading import Reading
-from graphdb_app.tables import Tables
+from graphdb_app.sources.systems import EXPORTS, from_networkx
+from graphdb_app.sources.tables import layouts
+from graphdb_app.sources.tables.plain import read_table
+from graphdb_app.sources.tables.properties import stack
 
 TABLE = "table"
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from graphdb_app.tables import Tables
+from graphdb_app.base.tables import Tables
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from graphdb_app.arrays import Ints
-from graphdb_app.parallel import chunks
+from graphdb_app.base.arrays import Ints
+from graphdb_app.base.parallel import chunks
 
 NEIGHBOURING_IDS = 256
 """Nodes this close are stored together, so one writer takes them all."""

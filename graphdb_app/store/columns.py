@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from graphdb_app.arrays import Ints
+from graphdb_app.base.arrays import Ints
 from graphdb_app.graph.core import one_array
 from graphdb_app.store.bulk import Bulk
 from graphdb_app.store.schema import Cypher, entries

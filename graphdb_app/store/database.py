@@ -11,10 +11,10 @@ from urllib.parse import urlsplit
 
 import neo4j
 
-from graphdb_app import progress
-from graphdb_app.arrays import Ints
+from graphdb_app.base import progress
+from graphdb_app.base.arrays import Ints
+from graphdb_app.base.parallel import thread_count
 from graphdb_app.errors import InputError
-from graphdb_app.parallel import thread_count
 from graphdb_app.store.address import Address
 from graphdb_app.store.bulk import Bulk
 from graphdb_app.store.failures import RolledBack, TooLarge, explained

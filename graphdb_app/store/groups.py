@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from graphdb_app.algorithms.communities.partitions import matched
-from graphdb_app.arrays import Ints
+from graphdb_app.base.arrays import Ints
 from graphdb_app.store.database import Database
 from graphdb_app.store.statements import statement
 

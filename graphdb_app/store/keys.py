@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from neo4j import Record
 
-from graphdb_app.arrays import Ints
+from graphdb_app.base.arrays import Ints
 from graphdb_app.store.columns import numbers
 from graphdb_app.store.database import Database
 from graphdb_app.store.statements import statement

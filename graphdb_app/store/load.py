@@ -8,11 +8,11 @@ from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import replace
 
+from graphdb_app.base.tables import Tables
 from graphdb_app.errors import InputError
 from graphdb_app.store import load_edges, load_nodes
 from graphdb_app.store.database import Database
 from graphdb_app.store.state import read_state, write_state
-from graphdb_app.tables import Tables
 
 
 def load(

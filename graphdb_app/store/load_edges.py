@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from graphdb_app import progress
-from graphdb_app.arrays import Ints, order_by
+from graphdb_app.base import progress
+from graphdb_app.base.arrays import Ints, order_by
+from graphdb_app.base.tables import EDGE_COLUMNS
 from graphdb_app.graph.core import pair_keys
 from graphdb_app.store.bulk import Bulk
 from graphdb_app.store.columns import numbers, row_hashes
@@ -20,7 +21,6 @@ from graphdb_app.store.database import Database
 from graphdb_app.store.keys import internal_ids
 from graphdb_app.store.schema import entries
 from graphdb_app.store.statements import statement
-from graphdb_app.tables import EDGE_COLUMNS
 
 LISTS = {"time": "times", "weight": "weights", "origin": "sources"}
 EVENTS_PER_BATCH = 5_000

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from graphdb_app import progress
+from graphdb_app.base import progress
 from graphdb_app.store.bulk import Bulk
 from graphdb_app.store.columns import property_bulk, property_map, row_hashes
 from graphdb_app.store.database import Database

@@ -15,8 +15,8 @@ from functools import cache, partial
 import numpy as np
 import pandas as pd
 
-from graphdb_app import progress
-from graphdb_app.arrays import Ints
+from graphdb_app.base import progress
+from graphdb_app.base.arrays import Ints
 from graphdb_app.errors import InputError
 from graphdb_app.questions.answer import NodeValues, NodeVectors, Stored, Ties
 from graphdb_app.store import vectors

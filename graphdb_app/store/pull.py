@@ -7,10 +7,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from graphdb_app.algorithms import memory
-from graphdb_app.arrays import Ints
+from graphdb_app.base import memory
+from graphdb_app.base.arrays import Ints
+from graphdb_app.base.parallel import chunks, parallel_map
 from graphdb_app.graph.core import PERSON, Graph, key_order
-from graphdb_app.parallel import chunks, parallel_map
 from graphdb_app.store.columns import numbers
 from graphdb_app.store.database import Database
 from graphdb_app.store.keys import node_keys

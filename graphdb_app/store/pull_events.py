@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from graphdb_app import progress
-from graphdb_app.arrays import Floats, Ints
+from graphdb_app.base import progress
+from graphdb_app.base.arrays import Floats, Ints
+from graphdb_app.base.parallel import chunks, parallel_map
 from graphdb_app.errors import InputError
 from graphdb_app.graph.core import PERSON
-from graphdb_app.parallel import chunks, parallel_map
 from graphdb_app.store.columns import numbers
 from graphdb_app.store.database import Database
 from graphdb_app.store.failures import Refused

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 import pandas as pd
 
-from graphdb_app import progress
-from graphdb_app.arrays import Floats, Ints
+from graphdb_app.base import progress
+from graphdb_app.base.arrays import Floats, Ints
 from graphdb_app.errors import InputError
 from graphdb_app.store.bulk import Bulk
 from graphdb_app.store.database import Database

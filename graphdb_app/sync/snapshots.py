@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from scipy import sparse
 
+from graphdb_app.base.files import write_atomically
 from graphdb_app.graph.core import Graph
-from graphdb_app.sources.files import write_atomically
 
 
 def keep(folder: Path, graph: Graph) -> None:

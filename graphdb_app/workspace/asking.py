@@ -16,13 +16,13 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 from pydantic import PositiveInt
 
-from graphdb_app import cluster, models, parallel
+from graphdb_app.base import cluster, models, parallel
+from graphdb_app.base.methods import checked
 from graphdb_app.config import validated
 from graphdb_app.errors import InputError
 from graphdb_app.graph.core import PERSON, Graph
 from graphdb_app.graph.people import SHARED_TYPES
 from graphdb_app.graph.selection import NO_GRAPH, Selection, View
-from graphdb_app.methods import checked
 from graphdb_app.questions.answer import Answer
 from graphdb_app.store.publish import is_whole, publish
 from graphdb_app.store.pull import NAMES, pull
@@ -90,6 +90,8 @@ class Asking(Base):
         `columns` relationship properties. With `only_ties` it reads no dates, and of the nodes only their names.
         The function returns an `Answer`, or just rows.
         """
+        if question in ("what_if", "plan", "links", "team", "assign", "classify", "stakeholders"):
+            question = f"questions.{question}.answer:{question}"
         module, _, name = (question if ":" in question else f"questions.{question}:{question}").partition(":")
         function: Question = resolve_name(f"graphdb_app.{module}:{name}")
         name = name.replace("_", "-")
@@ -217,7 +219,7 @@ class Asking(Base):
 
 def _input_hash(graph: Graph) -> str:
     """A `left` date that passes changes the answers, though nothing in the graph does."""
-    from graphdb_app.questions.presence import has_left
+    from graphdb_app.facts.presence import has_left
 
     inputs = version("graphdb-app"), graph.digest, int(has_left(graph).sum())
     return hashlib.sha256(repr(inputs).encode()).hexdigest()[:32]

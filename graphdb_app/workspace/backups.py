@@ -10,7 +10,8 @@ from pathlib import Path
 from graphdb_app.config import FILE as CONFIG
 from graphdb_app.config import read_config
 from graphdb_app.errors import InputError
-from graphdb_app.sources import aliases, saved
+from graphdb_app.sources.catalog import saved
+from graphdb_app.sources.merge import aliases
 from graphdb_app.store import census
 from graphdb_app.workspace.server import Serving
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Self, TypeVar
 
 from graphdb_app.config import Config, read_config
 from graphdb_app.errors import InputError
-from graphdb_app.sources.saved import read_index
+from graphdb_app.sources.catalog.saved import read_index
 from graphdb_app.store.address import Address
 from graphdb_app.store.database import Database
 from graphdb_app.store.failures import ConnectionLost

@@ -6,14 +6,14 @@ from typing import Any
 
 import pandas as pd
 
+from graphdb_app.base.methods import checked
+from graphdb_app.base.parallel import threads
+from graphdb_app.base.times import Moment, to_seconds
 from graphdb_app.config import validated
 from graphdb_app.errors import InputError, Unanswerable
 from graphdb_app.graph.core import Graph
 from graphdb_app.graph.selection import Selection
-from graphdb_app.methods import checked
-from graphdb_app.parallel import threads
 from graphdb_app.sync import snapshots
-from graphdb_app.times import Moment, to_seconds
 from graphdb_app.workspace import sizing
 from graphdb_app.workspace.asking import Asking, Common
 

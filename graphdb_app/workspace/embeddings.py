@@ -10,13 +10,13 @@ import pandas as pd
 
 from graphdb_app.algorithms.embeddings import METHODS, ROLE_METHODS, stored_name
 from graphdb_app.errors import InputError, unknown
+from graphdb_app.export import vector_files
 from graphdb_app.graph.lookup import find
 from graphdb_app.questions.answer import best
 from graphdb_app.store import vectors
 from graphdb_app.store.census import node_counts
 from graphdb_app.store.pull import NAMES
 from graphdb_app.store.runs import read_runs
-from graphdb_app.workspace import vector_files
 from graphdb_app.workspace.inductive import Inductive, on_device
 
 log = logging.getLogger(__name__)

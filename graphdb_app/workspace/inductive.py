@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from graphdb_app import models
+from graphdb_app.base import models
+from graphdb_app.base.models import Model, Wanted
+from graphdb_app.base.times import day
 from graphdb_app.config import validated
 from graphdb_app.graph.selection import Selection
-from graphdb_app.models import Model, Wanted
-from graphdb_app.times import day
 from graphdb_app.workspace import model_files
 from graphdb_app.workspace.asking import Asking, Common
 

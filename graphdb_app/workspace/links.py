@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 
 from graphdb_app.algorithms.links import METHODS, TYPED
+from graphdb_app.base.times import Moment
 from graphdb_app.errors import InputError
-from graphdb_app.times import Moment
 from graphdb_app.workspace.asking import Asking
 from graphdb_app.workspace.embeddings import Vectors, contender_options, with_layer
 from graphdb_app.workspace.inductive import on_device

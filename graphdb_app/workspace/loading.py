@@ -21,7 +21,7 @@ from graphdb_app.workspace.base import Base
 if TYPE_CHECKING:
     import networkx as nx
 
-    from graphdb_app.sources.catalog import Catalog
+    from graphdb_app.sources.catalog.core import Catalog
 
 log = logging.getLogger(__name__)
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -91,7 +91,7 @@ class Loading(Base):
 
         With no paths, draft instead how the database's own labels and types map onto ours.
         """
-        from graphdb_app.sources.draft import draft
+        from graphdb_app.sources.tables.draft import draft
 
         entries = [config.validated(SourceOptions, {**options, "path": self._path(each)}) for each in paths]
         file = self.folder / config.FILE
@@ -124,7 +124,7 @@ class Loading(Base):
         return str(path.absolute() if here else path)
 
     def _catalog(self) -> "Catalog":
-        from graphdb_app.sources.catalog import Catalog
+        from graphdb_app.sources.catalog.core import Catalog
 
         return Catalog.open(self.folder, self.config.source, self.config.retention)
 
@@ -166,7 +166,7 @@ class Loading(Base):
         )
 
     def _summarised(self, catalog: "Catalog") -> pd.DataFrame:
-        from graphdb_app.sources.summary import summary
+        from graphdb_app.sources.catalog.summary import summary
 
         for outcome in catalog.outcomes:
             for note in outcome.notes if outcome.state != "skipped" else ():

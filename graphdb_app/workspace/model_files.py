@@ -12,7 +12,7 @@ from typing import IO
 
 import numpy as np
 
-from graphdb_app.models import Model
+from graphdb_app.base.models import Model
 
 KEPT_PER_NAME = 4
 """A few selections of the same question can alternate without retraining."""

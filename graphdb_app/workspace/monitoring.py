@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from graphdb_app.base.times import day
 from graphdb_app.errors import GraphdbError, unknown
 from graphdb_app.store import census
 from graphdb_app.store.runs import Run, read_runs
 from graphdb_app.store.state import read_state
-from graphdb_app.times import day
 from graphdb_app.workspace.loading import Loading
 from graphdb_app.workspace.server import Serving
 
 if TYPE_CHECKING:
-    from graphdb_app.sources.catalog import Catalog
+    from graphdb_app.sources.catalog.core import Catalog
 
 Line = tuple[str, str, Any]
 RUN_COLUMNS = ["id", "started", "analysis", "state", "current", "seconds", "detail"]

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from graphdb_app import models, parallel, progress
+from graphdb_app.base import models, parallel, progress
 from graphdb_app.config import validated
 from graphdb_app.errors import InputError
 from graphdb_app.graph.core import EVENT_COLUMNS, Graph
@@ -35,10 +35,10 @@ class Reporting(Loading, Asking):
         **selection: Any,
     ) -> Path:
         """Write one HTML page of findings, by default to report.html in the workspace. Nothing is stored."""
-        from graphdb_app.questions.schedule import LINK_COLUMNS
+        from graphdb_app.base.files import write_atomically
+        from graphdb_app.facts.schedule import LINK_COLUMNS
         from graphdb_app.report.html import page
         from graphdb_app.report.study import Study
-        from graphdb_app.sources.files import write_atomically
 
         chosen = validated(Selection, selection)
         file = self._destination(out, "report.html")
@@ -71,9 +71,9 @@ class Reporting(Loading, Asking):
 
         The default is graph.gexf in the workspace. For .csv and .parquet there are two: NAME.nodes and NAME.edges.
         """
-        from graphdb_app.report.exports import FORMATS, files_for
-        from graphdb_app.report.exports.columns import Export
-        from graphdb_app.sources.files import replacing
+        from graphdb_app.base.files import replacing
+        from graphdb_app.export import FORMATS, files_for
+        from graphdb_app.export.columns import Export
 
         chosen = validated(Selection, selection)
         named = self._destination(out, "graph.gexf")
@@ -126,7 +126,7 @@ class Reporting(Loading, Asking):
 
     def _check_sources_spared(self, files: Sequence[Path], *, read_later: bool) -> None:
         """No source is overwritten and, for files that could be `read_later`, none is added by accident."""
-        from graphdb_app.sources import finding
+        from graphdb_app.sources.catalog import finding
 
         catalog = self._catalog()
         sources = [self.folder / each.path for each in catalog.index.sources.values() if each.path]
@@ -147,7 +147,7 @@ class Reporting(Loading, Asking):
 @contextmanager
 def _without_notes() -> Iterator[None]:
     """A question's notes are for whoever asked it by its own command. Its warnings still show."""
-    loggers = [logging.getLogger(f"graphdb_app.{name}") for name in ("questions", "algorithms")]
+    loggers = [logging.getLogger(f"graphdb_app.{name}") for name in ("questions", "facts", "algorithms")]
     levels = [each.level for each in loggers]
     for each in loggers:
         each.setLevel(max(each.getEffectiveLevel(), logging.WARNING))

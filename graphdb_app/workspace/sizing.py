@@ -1,6 +1,6 @@
 """How much memory an analysis takes beside its graph, so that one that cannot fit is refused before it starts."""
 
-from graphdb_app.algorithms import memory
+from graphdb_app.base import memory
 from graphdb_app.graph.core import Graph
 
 BYTES = {

@@ -7,8 +7,8 @@ import pandas as pd
 
 from graphdb_app.algorithms import classifiers, staffing
 from graphdb_app.algorithms.embeddings import stored_name
+from graphdb_app.base.times import Moment
 from graphdb_app.graph.core import EVENT_COLUMNS
-from graphdb_app.times import Moment
 from graphdb_app.workspace.inductive import Inductive, on_device
 
 
@@ -94,7 +94,9 @@ class Staffing(Inductive):
         self, *, cuts: Sequence[Moment] = (), days: float | None = None, seed: int = 0, **common: Any
     ) -> pd.DataFrame:
         """How `assign` would have done on the tasks of the `days` after each cut; by default, the latest."""
-        return self._ask("questions.assign:evaluate_assign", "all", common, cuts=cuts, days=days, seed=seed)
+        return self._ask(
+            "questions.assign.answer:evaluate_assign", "all", common, cuts=cuts, days=days, seed=seed
+        )
 
     def evaluate_team(
         self,
@@ -108,7 +110,7 @@ class Staffing(Inductive):
     ) -> pd.DataFrame:
         """How `team(join=...)` would have done on those who joined in the `days` after each cut."""
         how = {"methods": methods, "cuts": cuts, "days": days, "seed": seed}
-        return self._ask_signed("questions.team:evaluate_team", common, adverse, **how)
+        return self._ask_signed("questions.team.answer:evaluate_team", common, adverse, **how)
 
     def evaluate_classify(
         self,
@@ -128,7 +130,7 @@ class Staffing(Inductive):
         """How `classify`'s methods do when only a `labelled` share of the known values is shown to them."""
         what = {"target": target, "kind": kind, "per": per, "columns": _on_relationships(target, per)}
         how = {"methods": methods, "labelled": labelled, "split": split, "seed": seed}
-        question, given = "questions.classify:evaluate_classify", on_device(settings, device)
+        question, given = "questions.classify.answer:evaluate_classify", on_device(settings, device)
         return self._ask_signed(question, common, adverse, settings=given, **what, **how)
 
     def _ask_signed(

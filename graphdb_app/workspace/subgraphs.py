@@ -8,9 +8,9 @@ from typing import Any
 import pandas as pd
 
 from graphdb_app.errors import InputError
-from graphdb_app.sources.grid import read_grid
+from graphdb_app.export import vector_files
+from graphdb_app.sources.io.grid import read_grid
 from graphdb_app.sources.options import SourceOptions
-from graphdb_app.workspace import vector_files
 from graphdb_app.workspace.asking import Asking
 from graphdb_app.workspace.embeddings import File
 from graphdb_app.workspace.inductive import on_device

@@ -11,7 +11,7 @@ from typing import Any
 
 import pandas as pd
 
-from graphdb_app.cluster import connected
+from graphdb_app.base.cluster import connected
 from graphdb_app.config import Schedule, read_config, validated
 from graphdb_app.errors import GraphdbError, InputError, Unanswerable
 from graphdb_app.graph.core import PERSON

@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graphdb_app.spreadsheets import guarded, unguarded
+from graphdb_app.base.spreadsheets import guarded, unguarded
 
 PEOPLE = 'id,name\n007,"=HYPERLINK(""x"")"\nNA,[red]Nan\x1b[2J\n-5,Minus\n'
 MAIL = "source,target\n007,NA\nNA,-5\n"

@@ -10,7 +10,7 @@ import psutil
 import pytest
 from distributed import Client, LocalCluster
 
-from graphdb_app import cluster
+from graphdb_app.base import cluster
 from graphdb_app.errors import GraphdbError, InputError
 
 LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from graphdb_app import spreadsheets
+from graphdb_app.base import spreadsheets
 from graphdb_app.cli import output
 
 

@@ -10,9 +10,8 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from graphdb_app import parallel
-from graphdb_app.algorithms import memory
 from graphdb_app.algorithms.embeddings import METHODS, NEURAL, ROLE_METHODS
+from graphdb_app.base import memory, parallel
 from graphdb_app.errors import InputError
 from graphdb_app.questions.embed import embed
 from tests.embeddings.graphs import DIM, blocks, from_networkx, graph_of, nearest, run

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from graphdb_app.errors import InputError
+from graphdb_app.export import vector_files
 from graphdb_app.questions.embed import embed
-from graphdb_app.workspace import vector_files
 from tests.embeddings.graphs import graph_of, labelled
 
 IDS = ["007", "NA", "1e5", "=1+1", 'a, "b"', "Zoë"]

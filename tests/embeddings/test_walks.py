@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from graphdb_app import parallel
 from graphdb_app.algorithms.embeddings import common
 from graphdb_app.algorithms.embeddings.metapath import metapath_walks
 from graphdb_app.algorithms.embeddings.skipgram import NEGATIVES, PARTS, SkipGram, vocabulary
 from graphdb_app.algorithms.embeddings.walks import END, Walks
+from graphdb_app.base import parallel
 from graphdb_app.errors import InputError
 from tests.embeddings.graphs import DIM, blocks, from_networkx, graph_of, labelled, nearest, run
 

@@ -2,8 +2,8 @@ from collections import Counter
 
 import pandas as pd
 
-from graphdb_app.sources.exports import EXPORTS
 from graphdb_app.sources.options import SourceOptions
+from graphdb_app.sources.systems import EXPORTS
 
 
 def recognised(path):

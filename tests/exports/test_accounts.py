@@ -1,6 +1,6 @@
 import pytest
 
-from graphdb_app.sources.exports.accounts import BOT, PLACEHOLDER, looks_like_list, not_a_person
+from graphdb_app.sources.systems.accounts import BOT, PLACEHOLDER, looks_like_list, not_a_person
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,8 @@ import subprocess
 import pytest
 
 from graphdb_app.errors import InputError
-from graphdb_app.sources.exports import EXPORTS
-from graphdb_app.sources.exports.git.areas import Areas
+from graphdb_app.sources.systems import EXPORTS
+from graphdb_app.sources.systems.git.areas import Areas
 from tests.exports.helpers import each, nodes, pairs, read, utc, write
 
 ADA, BEN, CY = (f"{name} <{name.lower()}@example.com>" for name in ("Ada", "Ben", "Cy"))

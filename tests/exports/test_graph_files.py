@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from graphdb_app.errors import InputError
-from graphdb_app.sources.exports import from_networkx
 from graphdb_app.sources.options import SourceOptions
+from graphdb_app.sources.systems import from_networkx
 from tests.exports.helpers import nodes, read, recognised, utc, write
 
 MAY_6 = utc("2024-05-06").timestamp()

@@ -4,7 +4,7 @@ import zipfile
 import pytest
 
 from graphdb_app.errors import InputError
-from graphdb_app.sources.exports import EXPORTS
+from graphdb_app.sources.systems import EXPORTS
 from tests.exports.helpers import each, events, nodes, pairs, read, stored_text, times, utc, write
 
 ROOT = "1700000000.000100"

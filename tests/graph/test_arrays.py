@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graphdb_app.arrays import highest
+from graphdb_app.base.arrays import highest
 
 
 @given(st.lists(st.sampled_from([-np.inf, 0, 1, 2, 2.5]), max_size=12), st.integers(0, 14))

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from graphdb_app.base.times import DAY
 from graphdb_app.graph.core import Graph
-from graphdb_app.times import DAY
 
 
 @pytest.fixture(scope="session")

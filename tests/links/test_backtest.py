@@ -4,11 +4,11 @@ import pytest
 from scipy.sparse.csgraph import connected_components
 
 from graphdb_app.algorithms.links.splits import cut_at, first_meetings, hide_ties, strangers, time_when
+from graphdb_app.base.times import DAY
 from graphdb_app.errors import InputError
 from graphdb_app.evaluation.links import evaluate_links
 from graphdb_app.graph.core import Graph
-from graphdb_app.questions.links import links
-from graphdb_app.times import DAY
+from graphdb_app.questions.links.answer import links
 
 CUT = 250 * DAY
 

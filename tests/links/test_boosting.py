@@ -3,7 +3,7 @@ import pytest
 from sklearn.ensemble import HistGradientBoostingClassifier
 
 from graphdb_app.algorithms import boosting
-from graphdb_app.parallel import threads
+from graphdb_app.base.parallel import threads
 
 
 def examples(seed, rows=1500):

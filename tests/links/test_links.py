@@ -12,15 +12,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from graphdb_app import models
-from graphdb_app.algorithms import memory
 from graphdb_app.algorithms.links import METHODS, auto, ranker
 from graphdb_app.algorithms.links.pairs import rules_of, suggestions
+from graphdb_app.base import memory, models
+from graphdb_app.base.parallel import threads
+from graphdb_app.base.times import DAY, to_seconds
 from graphdb_app.errors import InputError
 from graphdb_app.graph.core import Graph
-from graphdb_app.parallel import threads
-from graphdb_app.questions.links import links
-from graphdb_app.times import DAY, to_seconds
+from graphdb_app.questions.links.answer import links
 
 every_method = pytest.mark.parametrize("method", [*METHODS.methods, "prone"])
 SQUARE = [("a", "b"), ("b", "c"), ("c", "d"), ("d", "a"), ("d", "e")]

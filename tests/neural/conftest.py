@@ -1,7 +1,7 @@
 import pytest
 
-from graphdb_app import parallel
 from graphdb_app.algorithms.neural import runtime
+from graphdb_app.base import parallel
 
 runtime.require()  # before a test module imports torch, as in the application
 

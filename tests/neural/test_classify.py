@@ -12,8 +12,8 @@ from graphdb_app.errors import InputError
 from graphdb_app.evaluation import classify as testing
 from graphdb_app.evaluation.labels import evaluate_labels
 from graphdb_app.graph.core import Graph
-from graphdb_app.questions import classify as question
-from graphdb_app.questions.classify import classify, evaluate_classify
+from graphdb_app.questions.classify import answer as question
+from graphdb_app.questions.classify.answer import classify, evaluate_classify
 from tests.embeddings.graphs import blocks
 from tests.staffing.graphs import build, ties, value
 

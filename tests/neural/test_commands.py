@@ -6,9 +6,9 @@ from safetensors import safe_open
 
 from graphdb_app import Workspace
 from graphdb_app.algorithms.neural import training
+from graphdb_app.base.models import Wanted
 from graphdb_app.config import read_config
-from graphdb_app.models import Wanted
-from graphdb_app.questions import classify
+from graphdb_app.questions.classify import answer as classify
 from tests.embeddings.graphs import blocks
 
 SET = "set = { epochs = 20, hidden = 16, rate = 0.03 }"

@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 import torch
 
-from graphdb_app.algorithms import memory
 from graphdb_app.algorithms.embeddings import NEURAL
+from graphdb_app.base import memory
 from graphdb_app.errors import InputError
 from graphdb_app.questions.embed import embed
 from tests.embeddings.graphs import blocks, from_networkx, graph_of, nearest, run
@@ -107,7 +107,7 @@ import pandas as pd, pytest
 import graphdb_app.cli, graphdb_app.workspace
 from graphdb_app.errors import InputError
 from graphdb_app.graph.core import Graph
-from graphdb_app.questions.classify import classify
+from graphdb_app.questions.classify.answer import classify
 from graphdb_app.questions.embed import embed
 
 graph = Graph.from_edges(pd.DataFrame({"source": list("abc"), "target": list("bcd")}))

@@ -9,12 +9,12 @@ import pandas as pd
 import pytest
 import torch
 
-from graphdb_app.algorithms import memory
 from graphdb_app.algorithms.neural import runtime
+from graphdb_app.base import memory
 from graphdb_app.errors import InputError
 from graphdb_app.evaluation.relations import MEAN, SIGN, evaluate_relations, typed_split
 from graphdb_app.graph.core import Graph
-from graphdb_app.questions.links import links
+from graphdb_app.questions.links.answer import links
 
 QUICK, BARELY = {"epochs": 50, "hidden": 16, "layers": 1, "rate": 0.03}, {"epochs": 2, "hidden": 4}
 

@@ -12,13 +12,13 @@ from hypothesis import strategies as st
 from scipy import sparse
 from torch_geometric.nn import dense_diff_pool
 
-from graphdb_app.algorithms import memory
 from graphdb_app.algorithms.neural import ENCODERS, readout, whole_graphs_training
 from graphdb_app.algorithms.neural.sparse import Sparse
 from graphdb_app.algorithms.neural.whole_graphs import Collection
+from graphdb_app.base import memory
 from graphdb_app.errors import InputError
+from graphdb_app.facts.groups import Groups
 from graphdb_app.graph.core import Graph
-from graphdb_app.questions.groups import Groups
 from graphdb_app.questions.subgraphs import evaluate_subgraphs, subgraphs_classify, subgraphs_embed
 
 QUICK, BARELY = (

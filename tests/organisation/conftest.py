@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from graphdb_app.base.times import to_seconds
 from graphdb_app.graph.core import Graph
-from graphdb_app.times import to_seconds
 
 LABELS = {"t": "Task", "p": "Project", "s": "Skill", "c": "Process", "r": "Risk", "g": "Team"}
 DATES = ("created", "done", "due", "start", "left")

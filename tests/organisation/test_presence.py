@@ -3,13 +3,13 @@ import logging
 import numpy as np
 import pytest
 
+from graphdb_app.base.times import day, to_seconds
 from graphdb_app.errors import InputError, Unanswerable
+from graphdb_app.facts.presence import has_left, listed, present
+from graphdb_app.facts.recency import Recency
+from graphdb_app.facts.work import Work, find_skills
 from graphdb_app.graph.people import fold_people
 from graphdb_app.graph.selection import Selection
-from graphdb_app.questions.presence import has_left, listed, present
-from graphdb_app.questions.recency import Recency
-from graphdb_app.questions.work import Work, find_skills
-from graphdb_app.times import day, to_seconds
 
 
 def ids(graph, chosen):

@@ -8,9 +8,9 @@ import pytest
 
 from graphdb_app.errors import InputError, Unanswerable
 from graphdb_app.graph.core import Graph
-from graphdb_app.questions.plan import plan
-from graphdb_app.questions.stakeholders import project_stakeholders, stakeholders
-from graphdb_app.questions.what_if import what_if
+from graphdb_app.questions.plan.answer import plan
+from graphdb_app.questions.stakeholders.answer import project_stakeholders, stakeholders
+from graphdb_app.questions.what_if.answer import what_if
 
 
 def team(id, members):

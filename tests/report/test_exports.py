@@ -14,9 +14,9 @@ from hypothesis import strategies as st
 
 from graphdb_app import Workspace
 from graphdb_app.errors import InputError
+from graphdb_app.export import FORMATS, files_for, tabular
+from graphdb_app.export.columns import Export, in_pieces
 from graphdb_app.graph.core import Graph
-from graphdb_app.report.exports import FORMATS, files_for, tabular
-from graphdb_app.report.exports.columns import Export, in_pieces
 from graphdb_app.sources.formats import format_of, read_path
 from graphdb_app.sources.options import SourceOptions
 from graphdb_app.workspace import sizing
@@ -71,7 +71,7 @@ def held(cypher):
 def test_an_export_loads_back_to_the_same_graph(
     ending, workspace, cypher, wipe, address, elsewhere, monkeypatch
 ):
-    monkeypatch.setattr("graphdb_app.report.exports.columns.ROWS_AT_A_TIME", 3)
+    monkeypatch.setattr("graphdb_app.export.columns.ROWS_AT_A_TIME", 3)
     for name, text in FILES.items():
         (workspace.folder / f"{name}.csv").write_text(text, encoding="utf-8")
     workspace.load(*(workspace.folder / f"{name}.csv" for name in FILES if name != "aliases"))

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from graphdb_app.sources.catalog import Catalog
+from graphdb_app.sources.catalog.core import Catalog
 from graphdb_app.sources.options import SourceOptions
 
 

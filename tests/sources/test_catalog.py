@@ -11,11 +11,11 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from graphdb_app.base.tables import Tables
 from graphdb_app.errors import GraphdbError, InputError
-from graphdb_app.sources import saved, update
+from graphdb_app.sources.catalog import saved, update
 from graphdb_app.sources.options import SourceOptions
 from graphdb_app.sources.reading import Reading
-from graphdb_app.tables import Tables
 
 
 def ties(*times):

@@ -8,10 +8,11 @@ import pandas as pd
 import pytest
 
 from graphdb_app.errors import InputError
-from graphdb_app.sources import files, values
-from graphdb_app.sources.grid import LONGEST_CELL, read_grid
+from graphdb_app.sources.io import files
+from graphdb_app.sources.io.grid import LONGEST_CELL, read_grid
 from graphdb_app.sources.options import SourceOptions
-from graphdb_app.sources.properties import is_sensitive, typed
+from graphdb_app.sources.tables import values
+from graphdb_app.sources.tables.properties import is_sensitive, typed
 
 CLEAN = 'id,name,team\n007,Zoë,Quay\nNA,"Abara, Ken",Ops\n'
 SAVED = {

@@ -3,10 +3,10 @@
 import pandas as pd
 import pytest
 
-from graphdb_app.sources import saved
+from graphdb_app.base.tables import Tables, no_edges
+from graphdb_app.sources.catalog import saved
 from graphdb_app.sources.options import SourceOptions
 from graphdb_app.sources.reading import Reading
-from graphdb_app.tables import Tables, no_edges
 
 
 def with_export(catalog, name, *people, ties=()):

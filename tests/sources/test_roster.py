@@ -1,6 +1,6 @@
 import pytest
 
-from graphdb_app.sources.roster import read_roster
+from graphdb_app.sources.tables.people_list import read_roster
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from graphdb_app.base.times import DAY
 from graphdb_app.graph.core import Graph
-from graphdb_app.times import DAY
 
 START = 1_600_000_000
 LABELS = {

@@ -8,13 +8,13 @@ from scipy.optimize import minimize
 from scipy.special import logsumexp
 
 from graphdb_app.algorithms.staffing import assigning, balancing, choice
+from graphdb_app.base.parallel import threads
 from graphdb_app.errors import InputError, Unanswerable
+from graphdb_app.facts.work import Work
 from graphdb_app.graph.core import Graph
-from graphdb_app.parallel import threads
-from graphdb_app.questions.assign import assign, evaluate_assign
+from graphdb_app.questions.assign.answer import assign, evaluate_assign
+from graphdb_app.questions.assign.records import TaskRecords
 from graphdb_app.questions.experts import experts
-from graphdb_app.questions.task_records import TaskRecords
-from graphdb_app.questions.work import Work
 from tests.staffing.graphs import at, build, history, skills, ties, value
 
 

@@ -6,9 +6,9 @@ import pytest
 from scipy import sparse
 from sklearn.linear_model import Ridge
 
-from graphdb_app.algorithms.classifiers import witnesses
+from graphdb_app.algorithms.classifiers import evidence
 from graphdb_app.errors import InputError, Unanswerable
-from graphdb_app.questions.classify import classify, evaluate_classify
+from graphdb_app.questions.classify.answer import classify, evaluate_classify
 from tests.staffing.graphs import build, ties, value
 
 
@@ -60,15 +60,15 @@ def test_a_tie_or_property_that_restates_the_target_does_not_flatter_the_backtes
     assert all(row["value"] < 0.4 for row in answer.details["backtest"] if row["metric"] == "accuracy")
 
 
-@pytest.mark.parametrize("witness", witnesses.VOTERS)
-def test_a_vote_never_reads_the_value_that_it_is_about(witness, monkeypatch):
-    monkeypatch.setattr(witnesses.Case, "mean", np.zeros(1))
+@pytest.mark.parametrize("estimator", evidence.VOTERS)
+def test_a_vote_never_reads_the_value_that_it_is_about(estimator, monkeypatch):
+    monkeypatch.setattr(evidence.Case, "mean", np.zeros(1))
     graph = build([*blocks(10, 0.5)[1], *ties("0-0")])
     values = np.arange(graph.size, dtype=float)[:, None]
 
     def said(own):
         values[0] = own
-        return witness(witnesses.Case(graph, np.ones(graph.size, bool), sparse.csr_array(values), 0))[:, 0]
+        return estimator(evidence.Case(graph, np.ones(graph.size, bool), sparse.csr_array(values), 0))[:, 0]
 
     low, high = said(0), said(1000)
     assert high[0] == pytest.approx(low[0])
@@ -76,11 +76,11 @@ def test_a_vote_never_reads_the_value_that_it_is_about(witness, monkeypatch):
 
 
 def test_ridge_estimates_are_those_of_a_model_that_never_saw_the_node(monkeypatch):
-    monkeypatch.setattr(witnesses, "RIDGES", (3.0,))
+    monkeypatch.setattr(evidence, "RIDGES", (3.0,))
     graph, random = build(blocks(5, 1)[1]), np.random.default_rng(0)
     features, values, known = random.normal(size=(20, 4)), random.normal(size=20), np.arange(20) < 15
-    found = witnesses._ridge(
-        witnesses.Case(graph, known, sparse.csr_array((values * known)[:, None]), 0), features
+    found = evidence._ridge(
+        evidence.Case(graph, known, sparse.csr_array((values * known)[:, None]), 0), features
     )
     others = [known & (np.arange(20) != node) for node in range(20)]
     expected = [
@@ -89,7 +89,7 @@ def test_ridge_estimates_are_those_of_a_model_that_never_saw_the_node(monkeypatc
     assert found[:, 0] == pytest.approx(expected)
 
 
-@pytest.mark.parametrize("method", witnesses.WITNESSES)
+@pytest.mark.parametrize("method", evidence.ESTIMATORS)
 def test_every_method_answers_for_five_people_with_a_loner_and_a_bad_rating(method):
     facts = [*ties("a-b b-c c-d e-e"), ("d", "RATED", "a", 0, -5)]
     rows = classify(

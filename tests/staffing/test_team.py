@@ -9,8 +9,8 @@ from scipy import sparse
 
 from graphdb_app.algorithms.staffing import METHODS, forming
 from graphdb_app.errors import InputError, Unanswerable
-from graphdb_app.questions.closeness import timeline
-from graphdb_app.questions.team import evaluate_team, team
+from graphdb_app.facts.closeness import timeline
+from graphdb_app.questions.team.answer import evaluate_team, team
 from tests.staffing.graphs import at, build, history, skills, ties, value
 
 MEMBERS = [("a", "WORKS_ON", "moon"), ("b", "WORKS_ON", "moon")]

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from graphdb_app import Workspace
-from graphdb_app.algorithms import memory
+from graphdb_app.base import memory
 from graphdb_app.errors import InputError
 from graphdb_app.store import bulk, load_edges, pull
 from graphdb_app.store.bulk import Bulk
@@ -85,8 +85,8 @@ def test_work_that_cannot_fit_is_refused_with_an_estimate(workspace, load, cli, 
     with pytest.raises(memory.WouldNotFit, match=r"Reading \d+ nodes and 3 relationships"):
         workspace.rank()
     for constant, work in (
-        ("catalog.BYTES_PER_ROW", "Loading"),
-        ("files.BYTES_PER_BYTE", "Reading more.csv"),
+        ("catalog.core.BYTES_PER_ROW", "Loading"),
+        ("io.files.BYTES_PER_BYTE", "Reading more.csv"),
     ):
         monkeypatch.setattr(f"graphdb_app.sources.{constant}", 1e15)
         with pytest.raises(InputError, match=f"{work}.* needs about"):

@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from graphdb_app import parallel
 from graphdb_app.algorithms.centrality import METHODS, paths, solvers, triangles
+from graphdb_app.base import parallel
 from graphdb_app.errors import ConvergenceError, InputError
 from graphdb_app.questions.rank import rank
 from tests.structure.graphs import by_node, lettered, networks, ours

@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
-from graphdb_app import parallel
+from graphdb_app.base import parallel
 from graphdb_app.errors import InputError
 from graphdb_app.questions import communities, profile, rank, spread
 from tests.embeddings.graphs import graph_of

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from graphdb_app.algorithms import memory
 from graphdb_app.algorithms.spread import METHODS, outcomes, runs
+from graphdb_app.base import memory
 from graphdb_app.errors import InputError
 from graphdb_app.questions.spread import spread
 from tests.embeddings.graphs import graph_of

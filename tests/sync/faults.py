@@ -16,7 +16,7 @@ import pandas as pd
 import psutil
 
 from graphdb_app import Workspace
-from graphdb_app.example import write_example
+from graphdb_app.cli.example import write_example
 
 CONFIG = """
 own_server = true

@@ -1,6 +1,6 @@
 """How central each node is. A method is `f(graph, **options) -> scores`."""
 
-from graphdb_app.methods import Family, Method
+from graphdb_app.base.methods import Family, Method
 
 METHODS = Family(
     __name__,

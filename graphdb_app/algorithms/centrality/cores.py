@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit
 
 from graphdb_app.algorithms.centrality.ties import mutual
-from graphdb_app.arrays import Floats
+from graphdb_app.base.arrays import Floats
 from graphdb_app.graph.core import Graph
 
 

@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 
 from graphdb_app.algorithms.centrality.ties import without_loops
-from graphdb_app.arrays import Floats
+from graphdb_app.base.arrays import Floats
 from graphdb_app.graph.core import Graph
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from graphdb_app.algorithms.centrality.solvers import Steps, Tolerance, fixed_point, multiplying
-from graphdb_app.arrays import Floats, Ints
+from graphdb_app.base.arrays import Floats, Ints
 from graphdb_app.errors import ConvergenceError, InputError
 from graphdb_app.graph.core import Graph
 

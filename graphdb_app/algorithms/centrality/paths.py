@@ -13,13 +13,13 @@ from pydantic import PositiveInt
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from graphdb_app import progress
 from graphdb_app.algorithms.centrality import searches
 from graphdb_app.algorithms.centrality.ties import rescaled, without_loops
-from graphdb_app.arrays import Floats, Ints
+from graphdb_app.base import progress
+from graphdb_app.base.arrays import Floats, Ints
+from graphdb_app.base.parallel import chunks, parallel_map
 from graphdb_app.errors import InputError
 from graphdb_app.graph.core import Graph
-from graphdb_app.parallel import chunks, parallel_map
 
 log = logging.getLogger(__name__)
 

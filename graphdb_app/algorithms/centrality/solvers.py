@@ -16,8 +16,8 @@ from pydantic import Field
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from graphdb_app.arrays import Floats
-from graphdb_app.parallel import thread_count
+from graphdb_app.base.arrays import Floats
+from graphdb_app.base.parallel import thread_count
 
 Tolerance = Annotated[float, Field(gt=0, lt=1)]
 Steps = Annotated[int, Field(gt=0)]

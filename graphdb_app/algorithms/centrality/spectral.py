@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import connected_components
 
 from graphdb_app.algorithms.centrality.solvers import Steps, Tolerance, fixed_point, leading, multiplying
 from graphdb_app.algorithms.centrality.ties import rescaled, without_loops
-from graphdb_app.arrays import Floats
+from graphdb_app.base.arrays import Floats
 from graphdb_app.errors import ConvergenceError, Unanswerable
 from graphdb_app.graph.core import Graph
 

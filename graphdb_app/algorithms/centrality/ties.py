@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from graphdb_app.arrays import Ints
+from graphdb_app.base.matrices import row_numbers
 from graphdb_app.graph.core import Graph
 
 
@@ -25,8 +25,3 @@ def rescaled(ties: sparse.csr_array) -> sparse.csr_array:
     """With the heaviest tie weighing 1, so that no product of weights overflows."""
     weights = np.maximum(ties.data / ties.data.max(initial=0), 1e-100)
     return sparse.csr_array((weights, ties.indices, ties.indptr), shape=ties.shape)
-
-
-def row_numbers(matrix: sparse.csr_array) -> Ints:
-    """The row of each stored value."""
-    return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))

@@ -8,12 +8,13 @@ import numpy as np
 from numba import njit
 from scipy import sparse
 
-from graphdb_app import progress
-from graphdb_app.algorithms.centrality.ties import mutual, rescaled, row_numbers, without_loops
-from graphdb_app.arrays import Floats, Ints
+from graphdb_app.algorithms.centrality.ties import mutual, rescaled, without_loops
+from graphdb_app.base import progress
+from graphdb_app.base.arrays import Floats, Ints
+from graphdb_app.base.matrices import row_numbers
+from graphdb_app.base.parallel import chunks, parallel_map, thread_count
 from graphdb_app.errors import InputError
 from graphdb_app.graph.core import Graph
-from graphdb_app.parallel import chunks, parallel_map, thread_count
 
 BATCH_WORK, MOST_WORK = 4e6, 2e11
 """Two-step paths looked at: in one batch, and at most in all."""

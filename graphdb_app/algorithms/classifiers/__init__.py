@@ -7,7 +7,7 @@ one are read. `classify` tests each method on held-out nodes and calibrates it b
 """
 
 from graphdb_app.algorithms.neural import ENCODERS
-from graphdb_app.methods import Family, Method
+from graphdb_app.base.methods import Family, Method
 
 METHODS = Family(
     __name__,

@@ -7,9 +7,9 @@ from typing import Any
 from graphdb_app.algorithms.classifiers.stacking import Known
 from graphdb_app.algorithms.neural import ENCODERS, runtime
 from graphdb_app.algorithms.neural.options import ClassifyOptions, not_for
-from graphdb_app.arrays import Floats
+from graphdb_app.base.arrays import Floats
+from graphdb_app.base.methods import with_options
 from graphdb_app.graph.core import Graph
-from graphdb_app.methods import with_options
 
 
 def _classify(graph: Graph, known: Known, options: ClassifyOptions) -> Floats:

@@ -1,4 +1,4 @@
-"""Classes and numbers from several witnesses, weighed by how right each was (stacking: Wolpert 1992).
+"""Classes and numbers from several estimators, weighed by how right each was (stacking: Wolpert 1992).
 
 No weight is negative. An estimate that leaves a node out leans slightly away from that node's value, and a
 negative weight would turn this into knowledge that no unknown node offers.
@@ -9,9 +9,9 @@ from typing import TypeAlias
 import numpy as np
 from scipy import sparse
 
-from graphdb_app.algorithms.classifiers.witnesses import VOTERS, WITNESSES, Case, contacts, majority
+from graphdb_app.algorithms.classifiers.evidence import ESTIMATORS, VOTERS, Case, contacts, majority
 from graphdb_app.algorithms.staffing import choice
-from graphdb_app.arrays import Floats, Ints
+from graphdb_app.base.arrays import Floats, Ints
 from graphdb_app.graph.core import Graph
 
 Known: TypeAlias = Ints | sparse.csr_array
@@ -40,11 +40,11 @@ def neighbours(graph: Graph, known: Known) -> Floats:
 
 
 def regress(graph: Graph, known: Floats, method: str, seed: int = 0) -> Floats:
-    """A number for each node whose `known` is NaN, from the same witnesses, by non-negative least squares."""
+    """A number for each node whose `known` is NaN, from the same estimators, by non-negative least squares."""
     from scipy.optimize import nnls
 
     case = Case(graph, ~np.isnan(known), sparse.csr_array(np.nan_to_num(known)[:, None]), seed)
-    said = np.hstack([witness(case) - case.mean for witness in WITNESSES[method]])
+    said = np.hstack([estimator(case) - case.mean for estimator in ESTIMATORS[method]])
     taught, asked = np.split(said, [len(case.teachers)])
     weights = np.ones(1) if method == "neighbours" else nnls(taught, known[case.teachers] - case.mean)[0]
     estimates = np.clip(case.mean + asked @ weights, np.nanmin(known), np.nanmax(known))
@@ -65,14 +65,14 @@ def as_rows(known: Known) -> sparse.csr_array:
 
 
 def _stacked(case: Case, method: str) -> Floats:
-    """A conditional logit over the classes, whose features are what each witness says of each class."""
+    """A conditional logit over the classes, whose features are what each estimator says of each class."""
     common = np.log(case.mean + 1e-6)
     said, prior = [np.broadcast_to(common, (len(case.rows), len(common)))], [1.0]
-    for witness in WITNESSES[method]:
-        estimate = witness(case)
+    for estimator in ESTIMATORS[method]:
+        estimate = estimator(case)
         said.append(np.log((np.maximum(estimate, 0) + FLOOR) / (case.mean + FLOOR)))
         said.append(3 * (estimate - case.mean))
-        prior += [0.3 if witness in VOTERS else 0.1, 0.0]
+        prior += [0.3 if estimator in VOTERS else 0.1, 0.0]
     taught, asked = np.split(np.stack(said, axis=-1, dtype=np.float32), [len(case.teachers)])
     picked = case.values[case.teachers].toarray() > 0
     heard = np.arange(len(prior))

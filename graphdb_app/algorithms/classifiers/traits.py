@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from graphdb_app.algorithms.staffing.titles import words
-from graphdb_app.arrays import Bools, Ints
+from graphdb_app.base.arrays import Bools, Ints
 from graphdb_app.graph.core import PERSON, Graph
 
 MOST_TRAITS = 1000

@@ -4,7 +4,7 @@ A loner is a group of one. `partitions.numbered` puts the numbers in order of si
 keeps them between runs. A method that lets groups overlap returns `partitions.Cover` instead.
 """
 
-from graphdb_app.methods import Family, Method
+from graphdb_app.base.methods import Family, Method
 
 METHODS = Family(
     __name__,

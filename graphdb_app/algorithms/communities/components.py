@@ -5,7 +5,7 @@ import logging
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from graphdb_app.arrays import Ints
+from graphdb_app.base.arrays import Ints
 from graphdb_app.graph.core import Graph
 
 log = logging.getLogger(__name__)

@@ -4,11 +4,12 @@ import numpy as np
 from pydantic import PositiveInt
 from scipy.sparse.csgraph import connected_components
 
-from graphdb_app import progress
 from graphdb_app.algorithms.centrality import searches
-from graphdb_app.algorithms.centrality.ties import mutual, row_numbers
+from graphdb_app.algorithms.centrality.ties import mutual
 from graphdb_app.algorithms.communities.partitions import modularity, numbered
-from graphdb_app.arrays import Ints
+from graphdb_app.base import progress
+from graphdb_app.base.arrays import Ints
+from graphdb_app.base.matrices import row_numbers
 from graphdb_app.errors import InputError
 from graphdb_app.graph.core import Graph, pair_keys
 

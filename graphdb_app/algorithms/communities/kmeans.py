@@ -13,7 +13,7 @@ from graphdb_app.algorithms.communities.partitions import numbered
 from graphdb_app.algorithms.embeddings.common import Dim
 from graphdb_app.algorithms.embeddings.linear import unit_rows
 from graphdb_app.algorithms.embeddings.spectrum import eigenmaps
-from graphdb_app.arrays import Floats, Ints
+from graphdb_app.base.arrays import Floats, Ints
 from graphdb_app.errors import ConvergenceError, InputError
 from graphdb_app.graph.core import Graph
 

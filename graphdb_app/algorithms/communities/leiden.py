@@ -8,7 +8,7 @@ from pydantic import Field
 
 from graphdb_app.algorithms.centrality.ties import mutual, rescaled
 from graphdb_app.algorithms.communities.partitions import numbered
-from graphdb_app.arrays import Ints
+from graphdb_app.base.arrays import Ints
 from graphdb_app.graph.core import Graph
 
 Resolution = Annotated[float, Field(gt=0, allow_inf_nan=False)]

@@ -8,15 +8,16 @@ from numba import njit
 from pydantic import Field
 from scipy import sparse
 
-from graphdb_app import progress
 from graphdb_app.algorithms.centrality.solvers import Steps, Tolerance
-from graphdb_app.algorithms.centrality.ties import mutual, rescaled, row_numbers
+from graphdb_app.algorithms.centrality.ties import mutual, rescaled
 from graphdb_app.algorithms.communities.leiden import Resolution, leiden
 from graphdb_app.algorithms.communities.partitions import Cover, numbered
-from graphdb_app.arrays import Floats, Ints
+from graphdb_app.base import progress
+from graphdb_app.base.arrays import Floats, Ints
+from graphdb_app.base.matrices import row_numbers
+from graphdb_app.base.parallel import parallel_map
 from graphdb_app.errors import ConvergenceError
 from graphdb_app.graph.core import Graph
-from graphdb_app.parallel import parallel_map
 
 CANDIDATES = 4
 """The most groups that a node can be in."""

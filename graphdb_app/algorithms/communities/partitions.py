@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from graphdb_app.algorithms.centrality.ties import row_numbers
-from graphdb_app.arrays import Floats, Ints
+from graphdb_app.base.arrays import Floats, Ints
+from graphdb_app.base.matrices import row_numbers
 
 
 class Cover(NamedTuple):

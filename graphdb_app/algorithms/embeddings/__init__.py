@@ -4,7 +4,7 @@ Loners get zeros, and every other node a finite vector that is not zero. Self-lo
 """
 
 from graphdb_app.algorithms.neural import ENCODERS
-from graphdb_app.methods import Family, Method
+from graphdb_app.base.methods import Family, Method
 
 NEURAL = {
     **{

@@ -3,7 +3,7 @@
 import numpy as np
 
 from graphdb_app.algorithms.embeddings import linear
-from graphdb_app.arrays import Floats
+from graphdb_app.base.arrays import Floats
 
 
 def align(new: Floats, old: Floats) -> Floats:

@@ -9,8 +9,8 @@ import numpy as np
 from graphdb_app.algorithms.embeddings import METHODS, common, validation
 from graphdb_app.algorithms.embeddings.common import Dim, Positive
 from graphdb_app.algorithms.links.splits import hide_ties
-from graphdb_app.algorithms.memory import WouldNotFit
-from graphdb_app.arrays import Floats
+from graphdb_app.base.arrays import Floats
+from graphdb_app.base.memory import WouldNotFit
 from graphdb_app.graph.core import Graph
 
 log = logging.getLogger(__name__)

@@ -7,10 +7,11 @@ import numpy as np
 from pydantic import BeforeValidator, Field
 from scipy import sparse
 
-from graphdb_app.algorithms import memory
 from graphdb_app.algorithms.centrality.ties import mutual, without_loops
 from graphdb_app.algorithms.embeddings.randomness import node_keys, random_rows
-from graphdb_app.arrays import Bools, Floats, Ints
+from graphdb_app.base import memory
+from graphdb_app.base.arrays import Bools, Floats
+from graphdb_app.base.matrices import transitions, with_values
 from graphdb_app.errors import Unanswerable
 from graphdb_app.graph.core import Graph
 
@@ -38,26 +39,6 @@ def ties(graph: Graph, *, keep_direction: bool = False) -> sparse.csr_array:
         raise Unanswerable("The graph has no edges between different nodes, so there is nothing to embed.")
     weights = np.maximum(matrix.data / matrix.data.max(), LIGHTEST)
     return with_values(matrix, weights / weights.mean()).sorted_indices()
-
-
-def with_values(matrix: sparse.csr_array, values: Floats | Ints) -> sparse.csr_array:
-    return sparse.csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
-
-
-def degrees(matrix: sparse.csr_array) -> Floats:
-    """Row sums, with 1 for an empty row so that they can divide."""
-    sums: Floats = matrix.sum(axis=1)
-    return np.where(sums > 0, sums, 1.0)
-
-
-def scaled(matrix: sparse.csr_array, rows: Floats, columns: Floats | None = None) -> sparse.csr_array:
-    """`diag(rows) @ matrix @ diag(columns)`."""
-    values = matrix.data * np.repeat(rows, np.diff(matrix.indptr))
-    return with_values(matrix, values if columns is None else values * columns[matrix.indices])
-
-
-def transitions(matrix: sparse.csr_array) -> sparse.csr_array:
-    return scaled(matrix, 1 / degrees(matrix))
 
 
 def sketch(graph: Graph, dim: int, seed: int) -> Floats:

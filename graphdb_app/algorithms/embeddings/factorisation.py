@@ -9,9 +9,9 @@ from pydantic import Field
 from graphdb_app.algorithms.embeddings import common, linear
 from graphdb_app.algorithms.embeddings.common import Count, Dim, Positive, Steps
 from graphdb_app.algorithms.embeddings.linear import Operator
-from graphdb_app.arrays import Floats, Ints
+from graphdb_app.base.arrays import Floats, Ints
+from graphdb_app.base.progress import track
 from graphdb_app.graph.core import Graph
-from graphdb_app.progress import track
 
 
 def svd(graph: Graph, *, dim: Dim = 128, seed: int = 0, iterations: Steps = 5) -> Floats:

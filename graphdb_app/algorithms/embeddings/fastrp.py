@@ -10,10 +10,11 @@ from scipy import sparse
 from graphdb_app.algorithms.embeddings import common, linear
 from graphdb_app.algorithms.embeddings.common import LIST, Dim, NotNegative
 from graphdb_app.algorithms.embeddings.randomness import random_rows, text_keys
-from graphdb_app.arrays import Floats
+from graphdb_app.base import matrices
+from graphdb_app.base.arrays import Floats
+from graphdb_app.base.progress import track
 from graphdb_app.errors import InputError, unknown
 from graphdb_app.graph.core import Graph
-from graphdb_app.progress import track
 
 
 def fastrp(
@@ -35,8 +36,8 @@ def fastrp(
         raise InputError("fastrp needs a weight above 0, as in weights='0;1;1'.")
     common.reserve(graph, "fastrp", dim, copies=4)
     ties = common.ties(graph)
-    step = linear.operator(common.transitions(ties))
-    emphasis = common.degrees(ties) ** normalisation
+    step = linear.operator(matrices.transitions(ties))
+    emphasis = matrices.degrees(ties) ** normalisation
     term = common.sketch(graph, dim, seed) * (emphasis / emphasis.max()).astype(np.float32)[:, None]
     described = round(dim * property_share) if properties else 0
     if described:

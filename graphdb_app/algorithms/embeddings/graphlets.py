@@ -4,12 +4,13 @@ import numpy as np
 from numba import njit
 from scipy import sparse
 
-from graphdb_app.algorithms.centrality.ties import row_numbers
 from graphdb_app.algorithms.centrality.triangles import MOST_WORK, triangles, upward
 from graphdb_app.algorithms.embeddings import common, linear
 from graphdb_app.algorithms.embeddings.common import Dim
 from graphdb_app.algorithms.embeddings.randomness import random_rows, seed_key
-from graphdb_app.arrays import Floats, Ints
+from graphdb_app.base import matrices
+from graphdb_app.base.arrays import Floats, Ints
+from graphdb_app.base.matrices import row_numbers
 from graphdb_app.errors import InputError
 from graphdb_app.graph.core import Graph
 
@@ -36,10 +37,10 @@ def orbits(ties: sparse.csr_array) -> Ints:
     denser graphlets that contain the pattern (Ortmann and Brandes, Applied Network Science 2017).
     """
     order = np.argsort(np.diff(ties.indptr), kind="stable")
-    edges = common.with_values(ties, np.ones(ties.nnz, np.int64))[order][:, order].sorted_indices()
+    edges = matrices.with_values(ties, np.ones(ties.nnz, np.int64))[order][:, order].sorted_indices()
     pairs = upward(edges)
     on_edge, tips, cliques = _around_triangles(pairs)
-    closing = common.with_values(pairs, on_edge)
+    closing = matrices.with_values(pairs, on_edge)
     closing, d = closing + closing.T, np.diff(edges.indptr).astype(np.int64)
     t, paths = closing.sum(axis=1) // 2, edges @ (d - 1)
     o = np.zeros((15, len(d)), np.int64)

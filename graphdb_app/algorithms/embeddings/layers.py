@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from graphdb_app.algorithms.embeddings import ROOT
-from graphdb_app.arrays import Ints
+from graphdb_app.base.arrays import Ints
 from graphdb_app.errors import InputError, unknown
 from graphdb_app.graph.core import Graph
 

@@ -8,7 +8,7 @@ from graphdb_app.algorithms.embeddings import common, linear
 from graphdb_app.algorithms.embeddings.common import Count, Dim, Length
 from graphdb_app.algorithms.embeddings.skipgram import SkipGram
 from graphdb_app.algorithms.embeddings.walks import Walks
-from graphdb_app.arrays import Floats
+from graphdb_app.base.arrays import Floats
 from graphdb_app.graph.core import Graph
 
 

@@ -14,9 +14,9 @@ from numba import njit
 from scipy import sparse
 from threadpoolctl import ThreadpoolController
 
-from graphdb_app.arrays import Floats, Ints
-from graphdb_app.parallel import chunks, parallel_map
-from graphdb_app.progress import track
+from graphdb_app.base.arrays import Floats, Ints
+from graphdb_app.base.parallel import chunks, parallel_map
+from graphdb_app.base.progress import track
 
 R = TypeVar("R")
 Operator = Callable[[Floats], Floats]

@@ -11,7 +11,7 @@ from graphdb_app.algorithms.embeddings import common
 from graphdb_app.algorithms.embeddings.common import LIST, Count, Dim, Length, Steps
 from graphdb_app.algorithms.embeddings.training import Trainer, learn
 from graphdb_app.algorithms.embeddings.walks import Walks
-from graphdb_app.arrays import Floats
+from graphdb_app.base.arrays import Floats
 from graphdb_app.errors import InputError, unknown
 from graphdb_app.graph.core import PERSON, Graph
 

@@ -10,10 +10,11 @@ from graphdb_app.algorithms.embeddings import common, linear, spectrum
 from graphdb_app.algorithms.embeddings.common import Dim, Positive, Steps
 from graphdb_app.algorithms.embeddings.prone import filtered
 from graphdb_app.algorithms.embeddings.randomness import node_keys, random_rows
-from graphdb_app.arrays import Floats, Ints
+from graphdb_app.base import matrices
+from graphdb_app.base.arrays import Floats, Ints
+from graphdb_app.base.parallel import chunks
+from graphdb_app.base.progress import track
 from graphdb_app.graph.core import Graph
-from graphdb_app.parallel import chunks
-from graphdb_app.progress import track
 
 log = logging.getLogger(__name__)
 
@@ -46,10 +47,10 @@ def netmf(
     dense = 4.0 * min(len(connected), landmarks) ** 2 if window > 1 else 0
     common.reserve(graph, "netmf", dim, copies=2 + 7 * max(1, rank / dim), extra=dense)
     ties = common.ties(graph)
-    degrees, volume, start = common.degrees(ties), ties.sum() / negatives, common.sketch(graph, dim, seed)
+    degrees, volume, start = matrices.degrees(ties), ties.sum() / negatives, common.sketch(graph, dim, seed)
     if window == 1:
-        odds = common.scaled(ties, volume / degrees, 1 / degrees)
-        apply = linear.operator(common.with_values(odds, np.log(np.maximum(odds.data, 1))))
+        odds = matrices.scaled(ties, volume / degrees, 1 / degrees)
+        apply = linear.operator(matrices.with_values(odds, np.log(np.maximum(odds.data, 1))))
         return common.finished(graph, linear.factor(apply, apply, start, iterations))
 
     found = spectrum.leading(graph, ties, spectrum.normalised(ties), degrees, rank, 1 / 2, seed)
@@ -104,7 +105,7 @@ def grarep(graph: Graph, *, dim: Dim = 128, seed: int = 0, steps: Steps = 4, ite
     common.reserve(graph, "grarep", dim, copies=4, extra=8.0 * graph.size**2)
     if graph.size > 10_000:
         log.info("grarep holds two dense matrices of %.1f GB each.", 4e-9 * graph.size**2)
-    step = linear.operator(common.transitions(common.ties(graph)))
+    step = linear.operator(matrices.transitions(common.ties(graph)))
     start, vectors = common.sketch(graph, dim, seed), np.zeros((graph.size, dim), np.float32)
     reach, odds = np.eye(graph.size, dtype=np.float32), np.empty((graph.size, graph.size), np.float32)
 

@@ -6,13 +6,13 @@ from dataclasses import replace
 from types import SimpleNamespace
 from typing import Any
 
-from graphdb_app import models
 from graphdb_app.algorithms.embeddings import common
 from graphdb_app.algorithms.neural import ENCODERS, runtime
 from graphdb_app.algorithms.neural.options import Design, EmbedOptions, not_for
-from graphdb_app.arrays import Floats
+from graphdb_app.base import models
+from graphdb_app.base.arrays import Floats
+from graphdb_app.base.methods import with_options
 from graphdb_app.graph.core import Graph
-from graphdb_app.methods import with_options
 
 log = logging.getLogger(__name__)
 

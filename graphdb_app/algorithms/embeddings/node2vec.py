@@ -4,7 +4,7 @@ from graphdb_app.algorithms.embeddings import common
 from graphdb_app.algorithms.embeddings.common import Bias, Count, Dim, Length, Steps
 from graphdb_app.algorithms.embeddings.training import Trainer, learn
 from graphdb_app.algorithms.embeddings.walks import Walks
-from graphdb_app.arrays import Floats
+from graphdb_app.base.arrays import Floats
 from graphdb_app.graph.core import Graph
 
 

@@ -11,9 +11,9 @@ from graphdb_app.algorithms.embeddings.common import LIST, Bias, Count, Dim, Len
 from graphdb_app.algorithms.embeddings.layers import hierarchy_of
 from graphdb_app.algorithms.embeddings.skipgram import SkipGram
 from graphdb_app.algorithms.embeddings.walks import Walks
-from graphdb_app.arrays import Floats, Ints
+from graphdb_app.base.arrays import Floats, Ints
+from graphdb_app.base.progress import track
 from graphdb_app.graph.core import Graph
-from graphdb_app.progress import track
 
 PULL = 6
 """At strength 1, the penalty alone would shrink the gap between two levels by exp(-PULL / 2) in a run."""

@@ -9,9 +9,10 @@ from scipy import sparse
 from graphdb_app.algorithms.embeddings import common, linear
 from graphdb_app.algorithms.embeddings.common import Dim, Steps
 from graphdb_app.algorithms.embeddings.linear import Operator
-from graphdb_app.arrays import Floats
+from graphdb_app.base import matrices
+from graphdb_app.base.arrays import Floats
+from graphdb_app.base.parallel import chunks
 from graphdb_app.graph.core import Graph
-from graphdb_app.parallel import chunks
 
 MU, THETA = 0.2, 0.5
 FILTER_ERROR = 1e-3
@@ -41,9 +42,9 @@ def prone(
 
 def _surprise(ties: sparse.csr_array) -> tuple[Operator, Operator]:
     """The matrix to factorise, and its transpose."""
-    steps = common.transitions(ties)
+    steps = matrices.transitions(ties)
     noise = steps.sum(axis=0) ** 0.75
-    surprise = common.with_values(steps, np.log(steps.data / noise[steps.indices] * noise.sum()))
+    surprise = matrices.with_values(steps, np.log(steps.data / noise[steps.indices] * noise.sum()))
     return linear.operator(surprise), linear.operator(surprise.T)
 
 
@@ -56,7 +57,7 @@ def filtered(ties: sparse.csr_array, vectors: Floats, mu: float = MU, theta: flo
     looped = ties + sparse.eye_array(ties.shape[0], format="csr")
     series = linear.series_of(lambda x: 1 - np.exp(-theta * ((1 - x - mu) ** 2 / 2 - 1)), 60)
     series = series[: np.flatnonzero(np.abs(series) > FILTER_ERROR * np.abs(series).max())[-1] + 1]
-    step, spread = linear.operator(common.transitions(looped)), linear.operator(looped)
+    step, spread = linear.operator(matrices.transitions(looped)), linear.operator(looped)
     linear.unit_rows(vectors, out=vectors)
     for strip in chunks(vectors.shape[1], STRIP):
         vectors[:, strip] = spread(linear.chebyshev(step, series, np.ascontiguousarray(vectors[:, strip])))

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from numba import njit
 
-from graphdb_app.arrays import Floats, Ints
+from graphdb_app.base.arrays import Floats, Ints
 from graphdb_app.graph.core import Graph
 
 STEP = np.uint64(0x9E3779B97F4A7C15)

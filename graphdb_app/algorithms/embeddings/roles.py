@@ -12,7 +12,8 @@ from graphdb_app.algorithms.embeddings.common import Count, Dim, Length, Steps
 from graphdb_app.algorithms.embeddings.randomness import mixed, random_rows, text_keys
 from graphdb_app.algorithms.embeddings.training import Trainer, learn
 from graphdb_app.algorithms.embeddings.walks import Walks
-from graphdb_app.arrays import Floats
+from graphdb_app.base import matrices
+from graphdb_app.base.arrays import Floats
 from graphdb_app.graph.core import Graph
 
 
@@ -25,7 +26,7 @@ def weisfeiler_lehman(graph: Graph, *, dim: Dim = 128, seed: int = 0, iterations
     """
     common.reserve(graph, "wl", dim, copies=5)
     edges = _unweighted(graph)
-    step = linear.operator(common.transitions(edges))
+    step = linear.operator(matrices.transitions(edges))
     colours = text_keys(graph.nodes[["label"]].assign(size=np.frexp(np.diff(edges.indptr))[1]), seed)
     vectors = np.zeros((graph.size, dim), np.float32)
     for iteration in range(iterations + 1):
@@ -86,8 +87,8 @@ def _rings(edges: sparse.csr_array, depth: int) -> list[Floats]:
     below = np.clip(logs[:, None] - np.arange(0, logs.max() + width, width), 0, width).astype(np.float32)
     rings, sizes = [logs[:, None].astype(np.float32)], np.ones(len(logs))
     for _ in range(depth):
-        step = common.scaled(edges, np.ones(len(logs)), sizes)
-        below, sizes = linear.operator(common.transitions(step))(below), step.sum(axis=1)
+        step = matrices.scaled(edges, np.ones(len(logs)), sizes)
+        below, sizes = linear.operator(matrices.transitions(step))(below), step.sum(axis=1)
         sizes /= sizes.max()
         rings.append(np.column_stack([np.log(sizes), below]).astype(np.float32))
     return rings
@@ -95,4 +96,4 @@ def _rings(edges: sparse.csr_array, depth: int) -> list[Floats]:
 
 def _unweighted(graph: Graph) -> sparse.csr_array:
     ties = common.ties(graph)
-    return common.with_values(ties, np.ones(ties.nnz))
+    return matrices.with_values(ties, np.ones(ties.nnz))

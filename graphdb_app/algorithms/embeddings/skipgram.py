@@ -19,9 +19,9 @@ from numba import njit
 
 from graphdb_app.algorithms.embeddings.randomness import STEP, mix, uniform
 from graphdb_app.algorithms.embeddings.walks import END, Walks
-from graphdb_app.arrays import Floats, Ints
-from graphdb_app.parallel import chunks, thread_count
-from graphdb_app.progress import track
+from graphdb_app.base.arrays import Floats, Ints
+from graphdb_app.base.parallel import chunks, thread_count
+from graphdb_app.base.progress import track
 
 RATE = 0.024
 NEGATIVES = 5

@@ -9,10 +9,11 @@ from scipy.sparse.csgraph import connected_components
 from graphdb_app.algorithms.embeddings import common, linear
 from graphdb_app.algorithms.embeddings.common import Dim
 from graphdb_app.algorithms.embeddings.linear import Operator
-from graphdb_app.arrays import Floats, Ints
+from graphdb_app.base import matrices
+from graphdb_app.base.arrays import Floats, Ints
+from graphdb_app.base.progress import track
 from graphdb_app.errors import ConvergenceError
 from graphdb_app.graph.core import Graph
-from graphdb_app.progress import track
 
 TOLERANCE = 1e-3
 """The eigenvalues, which lie in [-1, 1], have settled when a round raises their mean by less than this."""
@@ -66,15 +67,15 @@ def _filter(cut: float) -> Floats:
 
 def normalised(ties: sparse.csr_array) -> Operator:
     """`D^-1/2 A D^-1/2`."""
-    scale = common.degrees(ties) ** -0.5
-    return linear.operator(common.scaled(ties, scale, scale))
+    scale = matrices.degrees(ties) ** -0.5
+    return linear.operator(matrices.scaled(ties, scale, scale))
 
 
 def eigenmaps(graph: Graph, *, dim: Dim = 128, seed: int = 0) -> Floats:
     """Belkin and Niyogi 2003: minimise `Σ w_ij |y_i - y_j|²` subject to `YᵀDY = I`. Linear cost."""
     common.reserve(graph, "eigenmaps", dim, copies=7)
     ties = common.ties(graph)
-    return _smoothest(graph, ties, normalised(ties), common.degrees(ties), dim, seed)
+    return _smoothest(graph, ties, normalised(ties), matrices.degrees(ties), dim, seed)
 
 
 def lle(graph: Graph, *, dim: Dim = 128, seed: int = 0) -> Floats:
@@ -85,9 +86,9 @@ def lle(graph: Graph, *, dim: Dim = 128, seed: int = 0) -> Floats:
     """
     common.reserve(graph, "lle", dim, copies=8)
     ties = common.ties(graph)
-    steps = common.transitions(ties)
+    steps = matrices.transitions(ties)
     mass = 1 + steps.sum(axis=0)
-    residual = common.scaled(
+    residual = matrices.scaled(
         sparse.eye_array(graph.size, format="csr") - steps, np.ones(graph.size), mass**-0.5
     )
     forward, backward = linear.operator(residual), linear.operator(residual.T)

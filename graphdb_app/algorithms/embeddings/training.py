@@ -8,10 +8,10 @@ import numpy as np
 from graphdb_app.algorithms.embeddings import common
 from graphdb_app.algorithms.embeddings.skipgram import NEGATIVES, SkipGram
 from graphdb_app.algorithms.embeddings.walks import END, Walks
-from graphdb_app.arrays import Floats
+from graphdb_app.base.arrays import Floats
+from graphdb_app.base.parallel import chunks
+from graphdb_app.base.progress import track
 from graphdb_app.graph.core import Graph
-from graphdb_app.parallel import chunks
-from graphdb_app.progress import track
 
 Trainer = Literal["numba", "gensim"]
 

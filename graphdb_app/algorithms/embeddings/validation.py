@@ -10,7 +10,7 @@ import pandas as pd
 from scipy import sparse
 
 from graphdb_app.algorithms.embeddings import linear
-from graphdb_app.arrays import Bools, Floats, Ints
+from graphdb_app.base.arrays import Bools, Floats, Ints
 from graphdb_app.errors import InputError, Unanswerable, unknown
 from graphdb_app.graph.core import Graph
 

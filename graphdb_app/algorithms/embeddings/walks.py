@@ -7,10 +7,10 @@ import numpy as np
 from numba import njit
 from scipy import sparse
 
-from graphdb_app.algorithms.embeddings import common
 from graphdb_app.algorithms.embeddings.randomness import STEP, mix, seed_key, uniform
-from graphdb_app.arrays import Floats, Ints
-from graphdb_app.parallel import chunks, parallel_map
+from graphdb_app.base import matrices
+from graphdb_app.base.arrays import Floats, Ints
+from graphdb_app.base.parallel import chunks, parallel_map
 
 END = -1
 """Fills the rest of a walk that met a dead end."""
@@ -57,7 +57,7 @@ class Walks:
         origins: Ints | None = None,
         nodes: Ints | None = None,
     ) -> "Walks":
-        steps = common.transitions(matrix).sorted_indices()
+        steps = matrices.transitions(matrix).sorted_indices()
         edges = Edges(
             steps.indptr.astype(np.int64),
             steps.indices.astype(np.int32),

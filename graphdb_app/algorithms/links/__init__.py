@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from graphdb_app.algorithms import embeddings
-from graphdb_app.methods import Family, Method, checked
+from graphdb_app.base.methods import Family, Method, checked
 
 TYPED = "decagon"
 """The method that can predict a tie of a given type."""

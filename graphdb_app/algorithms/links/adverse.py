@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from graphdb_app.algorithms.links.pairs import Rules
-from graphdb_app.arrays import Bools
+from graphdb_app.base.arrays import Bools
 from graphdb_app.graph.core import Graph, pair_keys
 from graphdb_app.graph.lookup import Names
 

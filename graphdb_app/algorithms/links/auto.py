@@ -19,20 +19,19 @@ from graphdb_app.algorithms.links.pairs import (
     best_allowed,
     in_batches,
     look_up,
-    rows_of,
     suggestions,
-    with_values,
 )
 from graphdb_app.algorithms.links.simple import Count
 from graphdb_app.algorithms.links.splits import Split, cut_at, first_meetings, hide_ties, time_when
 from graphdb_app.algorithms.links.supervised import train
 from graphdb_app.algorithms.ranking import ndcg, recall, reciprocal_rank
-from graphdb_app.arrays import Floats, Ints
+from graphdb_app.base.arrays import Floats, Ints
+from graphdb_app.base.matrices import row_numbers, with_values
+from graphdb_app.base.models import Model, remembered
+from graphdb_app.base.parallel import parallel_map
+from graphdb_app.base.progress import track
+from graphdb_app.base.times import day
 from graphdb_app.graph.core import Graph
-from graphdb_app.models import Model, remembered
-from graphdb_app.parallel import parallel_map
-from graphdb_app.progress import track
-from graphdb_app.times import day
 
 log = logging.getLogger(__name__)
 
@@ -222,7 +221,7 @@ def _examples(split: Split, features: PairFeatures, settings: _Settings) -> rank
 
     def batch(part: slice) -> tuple[Floats, Floats, Ints]:
         pairs, _, values = _shortlists(features, sources[part], split.rules)
-        return values, look_up(split.new[sources[part]], pairs), part.start + rows_of(pairs)
+        return values, look_up(split.new[sources[part]], pairs), part.start + row_numbers(pairs)
 
     values, right, person = (
         np.concatenate(parts, axis=-1)

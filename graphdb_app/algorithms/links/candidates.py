@@ -5,9 +5,10 @@ from typing import Literal
 import numpy as np
 
 from graphdb_app.algorithms.links.history import LASTING, RECENT, History
-from graphdb_app.algorithms.links.pairs import Pairs, Rules, Score, best_allowed, with_values
+from graphdb_app.algorithms.links.pairs import Pairs, Rules, Score, best_allowed
 from graphdb_app.algorithms.links.push import transitions, walks_from
-from graphdb_app.arrays import Ints
+from graphdb_app.base.arrays import Ints
+from graphdb_app.base.matrices import with_values
 
 Reach = Literal["walk", "two-hop"]
 SHORTLIST = 150

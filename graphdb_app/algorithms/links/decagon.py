@@ -9,23 +9,17 @@ import pandas as pd
 from pydantic import Field, PositiveInt
 from scipy import sparse
 
-from graphdb_app.algorithms import memory
 from graphdb_app.algorithms.links.candidates import Candidates
 from graphdb_app.algorithms.links.history import History
-from graphdb_app.algorithms.links.pairs import (
-    Pairs,
-    Predictor,
-    Rules,
-    best_allowed,
-    rows_of,
-    ties,
-)
+from graphdb_app.algorithms.links.pairs import Pairs, Predictor, Rules, best_allowed, ties
 from graphdb_app.algorithms.neural import runtime
 from graphdb_app.algorithms.neural.options import Device, Epochs, Few, Rate, Schedule, Share, Width
 from graphdb_app.algorithms.neural.relational import Triples
-from graphdb_app.arrays import Floats, Ints
+from graphdb_app.base import memory
+from graphdb_app.base.arrays import Floats, Ints
+from graphdb_app.base.matrices import row_numbers
+from graphdb_app.base.models import Model, remembered
 from graphdb_app.graph.core import Graph
-from graphdb_app.models import Model, remembered
 
 IMPOSSIBLE = -1e4
 """The score of a pair with a loner in it, or whose labels no such tie has ever joined."""
@@ -64,7 +58,7 @@ class Scorer:
         usual = np.argsort(-received, kind="stable")[: np.count_nonzero(received)]
 
         def score(sources: Ints, pairs: Pairs) -> Floats:
-            return self.scores(sources[rows_of(pairs)], pairs.indices, types)
+            return self.scores(sources[row_numbers(pairs)], pairs.indices, types)
 
         def suggest(sources: Ints, rules: Rules, top: int) -> Pairs:
             size, near = self.candidates.size, self.candidates(sources, rules)

@@ -20,11 +20,11 @@ from graphdb_app.algorithms.links.pairs import (
     look_up,
     structure,
     ties,
-    with_values,
 )
 from graphdb_app.algorithms.links.push import each_alone, transitions, visits
 from graphdb_app.algorithms.links.simple import EFFORT, RESTART, Count, Restart
-from graphdb_app.arrays import Floats, Ints
+from graphdb_app.base.arrays import Floats, Ints
+from graphdb_app.base.matrices import with_values
 from graphdb_app.graph.core import Graph
 
 

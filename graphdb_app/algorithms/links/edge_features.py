@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from graphdb_app.algorithms.links.history import LASTING, LATEST, RECENT, History, alike, fading
-from graphdb_app.arrays import Bools, Floats
+from graphdb_app.base.arrays import Bools, Floats
 from graphdb_app.errors import unknown
 from graphdb_app.graph.core import Graph
 

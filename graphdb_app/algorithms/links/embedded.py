@@ -13,14 +13,10 @@ from threadpoolctl import threadpool_limits
 
 from graphdb_app.algorithms.links.candidates import Candidates, best_shortlisted
 from graphdb_app.algorithms.links.history import History
-from graphdb_app.algorithms.links.pairs import (
-    Pairs,
-    Predictor,
-    rows_of,
-    ties,
-)
+from graphdb_app.algorithms.links.pairs import Pairs, Predictor, ties
 from graphdb_app.algorithms.links.splits import strangers
-from graphdb_app.arrays import Floats, Ints
+from graphdb_app.base.arrays import Floats, Ints
+from graphdb_app.base.matrices import row_numbers
 from graphdb_app.graph.core import Graph
 
 Operator = Literal["hadamard", "average", "l1", "l2"]
@@ -41,7 +37,7 @@ def embedded(
     random, nodes = np.random.default_rng(seed), np.flatnonzero(graph.connected)
     chosen = random.permutation(tied.nnz)[:EXAMPLES]
     apart = strangers(nodes, nodes, tied[nodes], len(chosen), random)
-    source = np.append(rows_of(tied)[chosen], nodes[rows_of(apart)])
+    source = np.append(row_numbers(tied)[chosen], nodes[row_numbers(apart)])
     target = np.append(tied.indices[chosen], apart.indices)
     weights, bias = _regression(join(vectors[source], vectors[target]), len(chosen))
     score = partial(_log_odds, vectors, operator, weights, bias)
@@ -53,7 +49,7 @@ def embedded(
 def _log_odds(
     vectors: Floats, operator: Operator, weights: Floats, bias: float, sources: Ints, pairs: Pairs
 ) -> Floats:
-    joined = OPERATORS[operator](vectors[sources[rows_of(pairs)]], vectors[pairs.indices])
+    joined = OPERATORS[operator](vectors[sources[row_numbers(pairs)]], vectors[pairs.indices])
     return np.asarray(np.einsum("nd,d->n", joined.astype(float), weights) + bias)
 
 

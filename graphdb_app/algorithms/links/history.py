@@ -14,8 +14,9 @@ import pandas as pd
 from numba import njit
 from scipy import sparse
 
-from graphdb_app.algorithms.links.pairs import Pairs, rows_of, structure, with_values
-from graphdb_app.arrays import Bools, Floats, Ints
+from graphdb_app.algorithms.links.pairs import Pairs, structure
+from graphdb_app.base.arrays import Bools, Floats, Ints
+from graphdb_app.base.matrices import row_numbers, with_values
 from graphdb_app.graph.core import Graph, pair_keys
 
 LATEST, RECENT, LASTING = 0.015, 0.06, 0.25
@@ -44,7 +45,7 @@ class History:
         self._pair_of_tie = numbered.data
         self._contact: dict[float, Floats] = {}
         self.ties: Pairs = with_values(numbered, np.ones(numbered.nnz, np.float32))
-        self.near: Ints = rows_of(numbered)
+        self.near: Ints = row_numbers(numbered)
         self.far: Ints = numbered.indices
         self.degree: Ints = np.diff(numbered.indptr)
 

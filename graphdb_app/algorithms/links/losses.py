@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from graphdb_app.arrays import Bools, Floats
+from graphdb_app.base.arrays import Bools, Floats
 
 Loss = Literal["listwise", "squared-hinge", "wmw"]
 MARGIN = 1.0

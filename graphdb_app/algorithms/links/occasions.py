@@ -10,8 +10,9 @@ import numpy as np
 from scipy import sparse
 
 from graphdb_app.algorithms.links.history import LASTING, History, fading
-from graphdb_app.algorithms.links.pairs import Pairs, with_values
-from graphdb_app.arrays import Floats, Ints
+from graphdb_app.algorithms.links.pairs import Pairs
+from graphdb_app.base.arrays import Floats, Ints
+from graphdb_app.base.matrices import with_values
 from graphdb_app.graph.people import LARGEST_GROUP
 
 SPELLS = 100

@@ -9,11 +9,12 @@ from scipy import sparse
 from graphdb_app.algorithms.links.candidates import Candidates
 from graphdb_app.algorithms.links.history import LASTING, LATEST, RECENT, History, alike, fading
 from graphdb_app.algorithms.links.occasions import occasions
-from graphdb_app.algorithms.links.pairs import Pairs, look_up, rows_of, with_values
+from graphdb_app.algorithms.links.pairs import Pairs, look_up
 from graphdb_app.algorithms.links.paths import Paths
 from graphdb_app.algorithms.links.push import transitions, walks_from
 from graphdb_app.algorithms.links.simple import RESTART
-from graphdb_app.arrays import Floats, Ints
+from graphdb_app.base.arrays import Floats, Ints
+from graphdb_app.base.matrices import row_numbers, with_values
 
 EFFORT = 3000
 OWN = ("contacts", "idle", "tenure", "recent new ties", "lasting new ties")
@@ -49,7 +50,7 @@ class PairFeatures:
         return list(features), np.array(list(features.values()), np.float32)
 
     def _each(self, sources: Ints, pairs: Pairs, walks: Pairs) -> Iterator[tuple[str, Floats]]:
-        source, target = sources[rows_of(pairs)], pairs.indices
+        source, target = sources[row_numbers(pairs)], pairs.indices
         paths = self.paths.between(sources, pairs)
         for steps, by_weighting in enumerate(paths, 2):
             for name, values in zip(self.weightings, by_weighting, strict=True):

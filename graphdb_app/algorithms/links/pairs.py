@@ -12,12 +12,13 @@ import numpy as np
 from numba import njit
 from scipy import sparse
 
-from graphdb_app.arrays import Bools, Floats, Ints
-from graphdb_app.cluster import cluster_map
+from graphdb_app.base.arrays import Bools, Floats, Ints
+from graphdb_app.base.cluster import cluster_map
+from graphdb_app.base.matrices import with_values
+from graphdb_app.base.parallel import chunks
+from graphdb_app.base.progress import step
 from graphdb_app.graph.core import PERSON, Graph
 from graphdb_app.graph.dates import left_by
-from graphdb_app.parallel import chunks
-from graphdb_app.progress import step
 
 Pairs: TypeAlias = sparse.csr_array
 Score: TypeAlias = Callable[[Ints, Pairs], Floats]
@@ -88,20 +89,6 @@ def rules_of(graph: Graph) -> Rules:
 def structure(pairs: Pairs) -> tuple[Ints, Ints]:
     """`indptr` and `indices` in one type, so that each kernel is compiled only once."""
     return np.asarray(pairs.indptr, np.int32), np.asarray(pairs.indices, np.int32)
-
-
-def with_values(pairs: Pairs, values: Any) -> Pairs:
-    return sparse.csr_array((values, pairs.indices, pairs.indptr), shape=pairs.shape)
-
-
-def rows_of(pairs: Pairs) -> Ints:
-    """The row of each entry."""
-    return np.repeat(np.arange(pairs.shape[0], dtype=np.int32), np.diff(pairs.indptr))
-
-
-def places(pairs: Pairs) -> Ints:
-    """The place of each entry in its row, from 1."""
-    return np.asarray(np.arange(1, pairs.nnz + 1) - pairs.indptr[rows_of(pairs)])
 
 
 def look_up(values: Pairs, pairs: Pairs) -> Floats:

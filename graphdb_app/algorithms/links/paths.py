@@ -8,7 +8,7 @@ from numba import njit
 
 from graphdb_app.algorithms.links.history import History
 from graphdb_app.algorithms.links.pairs import Pairs
-from graphdb_app.arrays import Floats, Ints
+from graphdb_app.base.arrays import Floats, Ints
 
 LANES = 8
 """Weightings that are followed together, as one vector operation per tie."""

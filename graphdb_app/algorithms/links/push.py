@@ -6,8 +6,9 @@ import numpy as np
 from numba import njit
 from scipy import sparse
 
-from graphdb_app.algorithms.links.pairs import Pairs, structure, with_values
-from graphdb_app.arrays import Ints
+from graphdb_app.algorithms.links.pairs import Pairs, structure
+from graphdb_app.base.arrays import Ints
+from graphdb_app.base.matrices import with_values
 
 EXACT = 1e-12
 """A walk is finished when no node holds more unspent probability than this per edge."""

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from graphdb_app.algorithms import boosting
-from graphdb_app.arrays import Bools, Floats, Ints
+from graphdb_app.base.arrays import Bools, Floats, Ints
+from graphdb_app.base.models import Model
 from graphdb_app.errors import ConvergenceError
-from graphdb_app.models import Model
 
 TREES: dict[str, Any] = {
     "max_iter": 100,

@@ -10,19 +10,10 @@ import numpy as np
 from pydantic import Field
 from scipy import sparse
 
-from graphdb_app.algorithms.links.pairs import (
-    Pairs,
-    Predictor,
-    Rules,
-    Score,
-    best_allowed,
-    from_rows,
-    rows_of,
-    ties,
-    with_values,
-)
+from graphdb_app.algorithms.links.pairs import Pairs, Predictor, Rules, Score, best_allowed, from_rows, ties
 from graphdb_app.algorithms.links.push import transitions, walks_from
-from graphdb_app.arrays import Floats, Ints
+from graphdb_app.base.arrays import Floats, Ints
+from graphdb_app.base.matrices import row_numbers, with_values
 from graphdb_app.graph.core import Graph
 
 Restart = Annotated[float, Field(ge=0.05, lt=1)]
@@ -75,7 +66,7 @@ def _contacts(graph: Graph, tied: Pairs) -> Ints:
 
 
 def _shared(tied: Pairs, worth: Floats) -> Predictor:
-    return from_rows(partial(_two_steps, tied, with_values(tied, worth[rows_of(tied)])))
+    return from_rows(partial(_two_steps, tied, with_values(tied, worth[row_numbers(tied)])))
 
 
 def _two_steps(tied: Pairs, onward: Pairs, sources: Ints) -> Pairs:
@@ -84,7 +75,7 @@ def _two_steps(tied: Pairs, onward: Pairs, sources: Ints) -> Pairs:
 
 def _overlaps(tied: Pairs, outgoing: Floats, incoming: Floats, sources: Ints) -> Pairs:
     both = tied[sources] @ tied
-    either = outgoing[sources][rows_of(both)] + incoming[both.indices] - both.data
+    either = outgoing[sources][row_numbers(both)] + incoming[both.indices] - both.data
     return with_values(both, both.data / either)
 
 
@@ -96,7 +87,7 @@ def _by_degree(tied: Pairs, factor: Floats) -> Predictor:
 
 
 def _products(factor: Floats, degree: Floats, sources: Ints, pairs: Pairs) -> Floats:
-    return np.asarray(factor[sources][rows_of(pairs)] * degree[pairs.indices])
+    return np.asarray(factor[sources][row_numbers(pairs)] * degree[pairs.indices])
 
 
 def _first_allowed(order: Ints, score: Score, sources: Ints, rules: Rules, top: int) -> Pairs:

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from graphdb_app.algorithms.links.pairs import Pairs, Rules, look_up, places, rows_of, rules_of, ties
+from graphdb_app.algorithms.links.pairs import Pairs, Rules, look_up, rules_of, ties
 from graphdb_app.algorithms.ranking import hit_matrix
-from graphdb_app.arrays import Bools, Floats, Ints
+from graphdb_app.base.arrays import Bools, Floats, Ints
+from graphdb_app.base.matrices import places, row_numbers
 from graphdb_app.graph.core import Graph, pair_keys
 
 
@@ -39,7 +40,7 @@ class Split:
     def hits(self, sources: Ints, ranked: Pairs, depth: int) -> tuple[Bools, Ints]:
         """Which of each source's first suggestions came true, and how many new ties it gained in all."""
         new = self.new[sources]
-        hits = hit_matrix(len(sources), rows_of(ranked), places(ranked), look_up(new, ranked) > 0, depth)
+        hits = hit_matrix(len(sources), row_numbers(ranked), places(ranked), look_up(new, ranked) > 0, depth)
         return hits, np.diff(new.indptr)
 
 
@@ -84,6 +85,6 @@ def strangers(sources: Ints, targets: Ints, taken: Pairs, count: int, random: np
     possible = len(sources) * len(targets)
     draws = 2 * count * possible // max(possible - taken.nnz - len(sources), 1) + 100
     row, at = np.divmod(random.choice(possible, min(draws, possible), replace=False), max(len(targets), 1))
-    free = ~np.isin(pair_keys(row, targets[at], True), pair_keys(rows_of(taken), taken.indices, True))
+    free = ~np.isin(pair_keys(row, targets[at], True), pair_keys(row_numbers(taken), taken.indices, True))
     chosen = np.flatnonzero(free & (sources[row] != targets[at]))[:count]
     return sparse.csr_array((np.ones(len(chosen)), (row[chosen], targets[at[chosen]])), shape=taken.shape)

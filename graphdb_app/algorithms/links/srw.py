@@ -14,14 +14,7 @@ from graphdb_app.algorithms.links.candidates import SHORTLIST, Candidates, Reach
 from graphdb_app.algorithms.links.edge_features import check_columns, each_edge_feature, edge_features
 from graphdb_app.algorithms.links.history import History
 from graphdb_app.algorithms.links.losses import Loss
-from graphdb_app.algorithms.links.pairs import (
-    Pairs,
-    Predictor,
-    Rules,
-    Score,
-    look_up,
-    with_values,
-)
+from graphdb_app.algorithms.links.pairs import Pairs, Predictor, Rules, Score, look_up
 from graphdb_app.algorithms.links.push import each_alone, walks_from
 from graphdb_app.algorithms.links.simple import RESTART, Count, Restart
 from graphdb_app.algorithms.links.splits import Split, cut_at, first_meetings, hide_ties, time_when
@@ -34,10 +27,11 @@ from graphdb_app.algorithms.links.supervised import (
     learned_steps,
     train,
 )
-from graphdb_app.arrays import Floats, Ints
+from graphdb_app.base.arrays import Floats, Ints
+from graphdb_app.base.matrices import with_values
+from graphdb_app.base.models import Model, remembered
+from graphdb_app.base.times import day
 from graphdb_app.graph.core import Graph
-from graphdb_app.models import Model, remembered
-from graphdb_app.times import day
 
 log = logging.getLogger(__name__)
 

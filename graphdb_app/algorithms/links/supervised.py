@@ -17,12 +17,13 @@ from numba import njit
 from scipy import sparse
 
 from graphdb_app.algorithms.links.losses import LOSSES, Loss
-from graphdb_app.algorithms.links.pairs import Pairs, Rules, best_allowed, rows_of, with_values
+from graphdb_app.algorithms.links.pairs import Pairs, Rules, best_allowed
 from graphdb_app.algorithms.links.push import restart_walks, transitions
-from graphdb_app.arrays import Floats
+from graphdb_app.base.arrays import Floats
+from graphdb_app.base.matrices import row_numbers, with_values
+from graphdb_app.base.parallel import chunks, parallel_map
+from graphdb_app.base.progress import step
 from graphdb_app.errors import ConvergenceError
-from graphdb_app.parallel import chunks, parallel_map
-from graphdb_app.progress import step
 
 Strength = Literal["exponential", "logistic"]
 Features = Iterable[tuple[str, Floats]]
@@ -122,7 +123,7 @@ class Objective:
             steps, slope = _steps(lesson.edges, lesson.features.items(), named, self.walk.strength)
             loss, by_step = self._by_step(bundles, steps)
             # Through the normalisation of each row: ∂P[u, v] / ∂log f[u, t] = P[u, v]·([v = t] − P[u, t]).
-            rows, pull = rows_of(steps), by_step * steps.data
+            rows, pull = row_numbers(steps), by_step * steps.data
             by_edge = (pull - steps.data * np.bincount(rows, pull, steps.shape[0])[rows]) * slope
             total += loss
             for name, values in lesson.features.items():
@@ -149,7 +150,7 @@ class _Bundle:
         self.out = numbered[nodes][:, nodes]
         self.into = sparse.csr_array(self.out.T)
         self.restarts = np.zeros((len(nodes), LANES))
-        self.restarts[np.searchsorted(nodes, restarts.indices), rows_of(restarts)] = restarts.data
+        self.restarts[np.searchsorted(nodes, restarts.indices), row_numbers(restarts)] = restarts.data
         between = candidates.indptr[1:-1]
         places = np.split(np.searchsorted(nodes, candidates.indices), between)
         self.answers = list(zip(places, np.split(candidates.data > 0, between), strict=True))
@@ -180,7 +181,7 @@ class _Bundle:
 def _bundled(lesson: Lesson, restart: float) -> tuple[Lesson, list[_Bundle]]:
     """The lesson with only the edges that its walks can take, so that a step costs the same on any graph."""
     edges, candidates, size = lesson.edges, lesson.candidates, lesson.edges.shape[0]
-    rights = np.bincount(rows_of(candidates), candidates.data > 0, candidates.shape[0])
+    rights = np.bincount(row_numbers(candidates), candidates.data > 0, candidates.shape[0])
     usable = np.flatnonzero((rights > 0) & (rights < np.diff(candidates.indptr)))
     restarts, candidates = lesson.restarts[usable], candidates[usable]
     walks = restart_walks(transitions(with_values(edges, np.ones(edges.nnz))), restarts, restart, EFFORT)

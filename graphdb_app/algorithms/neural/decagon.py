@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from graphdb_app.algorithms.neural.relational import Triples
 from graphdb_app.algorithms.neural.sparse import Projection, Sparse, dropout
-from graphdb_app.arrays import Floats, Ints
+from graphdb_app.base.arrays import Floats, Ints
 from graphdb_app.graph.core import PERSON
 
 

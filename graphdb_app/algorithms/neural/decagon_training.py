@@ -13,9 +13,9 @@ from graphdb_app.algorithms.neural.decagon import Decagon, Inboxes, by_relation
 from graphdb_app.algorithms.neural.options import Schedule
 from graphdb_app.algorithms.neural.relational import Triples
 from graphdb_app.algorithms.neural.sparse import Sparse
-from graphdb_app.arrays import Bools, Floats, Ints
+from graphdb_app.base.arrays import Bools, Floats, Ints
+from graphdb_app.base.models import Model
 from graphdb_app.graph.core import Graph
-from graphdb_app.models import Model
 
 HIDDEN, MOST_HIDDEN = 0.2, 32_768
 """The share of the ties that an epoch hides, and the most."""

@@ -9,13 +9,14 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from graphdb_app.algorithms.centrality.ties import row_numbers
 from graphdb_app.algorithms.classifiers.traits import GROUP, NOT_TRAITS
 from graphdb_app.algorithms.embeddings import common
 from graphdb_app.algorithms.embeddings.randomness import mixed, node_keys
 from graphdb_app.algorithms.neural.options import Structure
 from graphdb_app.algorithms.staffing.titles import words
-from graphdb_app.arrays import Bools, Floats, Ints
+from graphdb_app.base import matrices
+from graphdb_app.base.arrays import Bools, Floats, Ints
+from graphdb_app.base.matrices import row_numbers
 from graphdb_app.errors import unknown
 from graphdb_app.graph.core import PERSON, Graph, pair_keys
 
@@ -203,7 +204,7 @@ def weights(graph: Graph) -> sparse.csr_array:
 def _degree_profile(graph: Graph) -> pd.DataFrame:
     """A node's degree, and those of its neighbours (Cai and Wang 2018), on a log scale."""
     ties = weights(graph)
-    steps, degree = common.transitions(ties), np.log1p(np.diff(ties.indptr))
+    steps, degree = matrices.transitions(ties), np.log1p(np.diff(ties.indptr))
     around = steps @ degree
     return pd.DataFrame(
         {
@@ -230,7 +231,7 @@ def _tie_counts(graph: Graph) -> tuple[Ints, Ints, pd.Index, Floats]:
 
 def _contacts(graph: Graph, buckets: int) -> sparse.csr_array:
     """A row of length about 1 for the node and its neighbours. A newcomer is thus known by whom they know."""
-    near = common.transitions(weights(graph) + sparse.diags_array(graph.connected * 1.0)).sqrt()
+    near = matrices.transitions(weights(graph) + sparse.diags_array(graph.connected * 1.0)).sqrt()
     entries = near.data.astype(np.float32), bucket_of(graph, buckets)[near.indices], near.indptr
     return sparse.csr_array(entries, shape=(graph.size, buckets))
 

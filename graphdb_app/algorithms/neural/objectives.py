@@ -10,14 +10,14 @@ from scipy import sparse
 from torch import Tensor, nn
 from torch.nn import functional
 
-from graphdb_app.algorithms.centrality.ties import row_numbers
 from graphdb_app.algorithms.embeddings.walks import END, Walks
 from graphdb_app.algorithms.neural import training
 from graphdb_app.algorithms.neural.encoders import Encoder
 from graphdb_app.algorithms.neural.options import Options
 from graphdb_app.algorithms.neural.sampling import Batch, Source
 from graphdb_app.algorithms.neural.sparse import Projection, Sparse
-from graphdb_app.arrays import Ints
+from graphdb_app.base.arrays import Ints
+from graphdb_app.base.matrices import row_numbers
 
 MOST_EXAMPLES = 20_000
 """In a step on the whole graph."""

@@ -9,11 +9,11 @@ from torch import Tensor, nn
 from torch_geometric import nn as pyg
 from torch_geometric.nn.pool.select import SelectTopK
 
-from graphdb_app.algorithms.embeddings.common import with_values
 from graphdb_app.algorithms.neural.encoders import Encoder
 from graphdb_app.algorithms.neural.sparse import Sparse
 from graphdb_app.algorithms.neural.ties import Ties
 from graphdb_app.algorithms.neural.whole_graphs import Options
+from graphdb_app.base.matrices import with_values
 
 
 @dataclass(frozen=True)

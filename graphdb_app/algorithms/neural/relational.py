@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from graphdb_app.algorithms.links.history import History, fading
-from graphdb_app.arrays import Bools, Floats, Ints
+from graphdb_app.base.arrays import Bools, Floats, Ints
 from graphdb_app.errors import InputError, Unanswerable, unknown
 from graphdb_app.graph.core import Graph
 

@@ -9,7 +9,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from graphdb_app import parallel
+from graphdb_app.base import parallel
 from graphdb_app.errors import GraphdbError, InputError, missing_extra
 
 if TYPE_CHECKING:

@@ -11,16 +11,16 @@ import torch
 from numba import njit
 from torch import Tensor
 
-from graphdb_app.algorithms import memory
 from graphdb_app.algorithms.classifiers.traits import GROUP
 from graphdb_app.algorithms.neural import ENCODERS
 from graphdb_app.algorithms.neural.features import Encoding
 from graphdb_app.algorithms.neural.options import Options
 from graphdb_app.algorithms.neural.sparse import Sparse
 from graphdb_app.algorithms.neural.ties import LONGEST_SEQUENCE, Choose, Chosen, Ties
-from graphdb_app.arrays import Ints
+from graphdb_app.base import memory
+from graphdb_app.base.arrays import Ints
+from graphdb_app.base.parallel import chunks
 from graphdb_app.graph.core import Graph
-from graphdb_app.parallel import chunks
 
 MOST_BATCHES = 10
 """In an epoch, so that early stopping is heard as often on a large graph as on a small one."""

@@ -6,7 +6,7 @@ from torch import nn
 
 from graphdb_app.algorithms.neural.features import Encoding
 from graphdb_app.algorithms.neural.training import Trained
-from graphdb_app.models import Model
+from graphdb_app.base.models import Model
 
 WEIGHTS = "weights."
 

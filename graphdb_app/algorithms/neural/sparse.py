@@ -9,7 +9,7 @@ from scipy import sparse
 from torch import Tensor, nn
 from torch.nn import functional
 
-from graphdb_app.arrays import Ints
+from graphdb_app.base.arrays import Ints
 
 
 class Sparse:

@@ -16,9 +16,9 @@ from graphdb_app.algorithms.neural.encoders import Encoder
 from graphdb_app.algorithms.neural.objectives import OBJECTIVES, Examples
 from graphdb_app.algorithms.neural.options import ClassifyOptions
 from graphdb_app.algorithms.neural.sampling import Batch, Source
-from graphdb_app.arrays import Bools, Floats, Ints
+from graphdb_app.base.arrays import Bools, Floats, Ints
+from graphdb_app.base.models import Model
 from graphdb_app.graph.core import Graph
-from graphdb_app.models import Model
 
 KEPT_BACK, FEWEST_KEPT_BACK, MOST_KEPT_BACK = 0.2, 10, 2000
 """The known nodes that are kept from training, to tell when to stop. With too few, the loss tells."""

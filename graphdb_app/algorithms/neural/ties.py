@@ -10,16 +10,16 @@ import torch
 from scipy import sparse
 from torch import Tensor
 
-from graphdb_app.algorithms.centrality.ties import row_numbers
-from graphdb_app.algorithms.embeddings import common
 from graphdb_app.algorithms.embeddings.randomness import mixed, node_keys
 from graphdb_app.algorithms.embeddings.walks import END, Walks
 from graphdb_app.algorithms.neural import ENCODERS, Weighing, features
 from graphdb_app.algorithms.neural.options import Design
 from graphdb_app.algorithms.neural.sparse import Sparse
-from graphdb_app.arrays import Floats, Ints
+from graphdb_app.base import matrices
+from graphdb_app.base.arrays import Floats, Ints
+from graphdb_app.base.matrices import row_numbers
+from graphdb_app.base.parallel import chunks, parallel_map
 from graphdb_app.graph.core import Graph
-from graphdb_app.parallel import chunks, parallel_map
 
 LONGEST_SEQUENCE = 10
 """An LSTM reads a node's strongest ties only, since every sequence is padded to the longest."""
@@ -59,12 +59,14 @@ class Ties:
             matrix = _most_visited(matrix)
         if weighing == "symmetric":  # D^-1/2 (A + I) D^-1/2
             rows, columns = (1 / np.sqrt(1 + matrix.sum(axis=axis)) for axis in (1, 0))
-            matrix, own = common.scaled(matrix, rows, columns), (rows * columns).astype(np.float32)
+            matrix, own = matrices.scaled(matrix, rows, columns), (rows * columns).astype(np.float32)
         elif weighing == "laplacian":  # D^-1/2 A D^-1/2, which is I - L
-            matrix = common.scaled(matrix, common.degrees(matrix) ** -0.5, common.degrees(matrix.T) ** -0.5)
+            matrix = matrices.scaled(
+                matrix, matrices.degrees(matrix) ** -0.5, matrices.degrees(matrix.T) ** -0.5
+            )
         elif weighing != "sum":
-            matrix = common.transitions(matrix)
-        return cls(common.with_values(matrix, matrix.data.astype(np.float32)), device, own)
+            matrix = matrices.transitions(matrix)
+        return cls(matrices.with_values(matrix, matrix.data.astype(np.float32)), device, own)
 
     def __len__(self) -> int:
         return int(self.matrix.shape[0])

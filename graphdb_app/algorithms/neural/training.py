@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from graphdb_app import progress
 from graphdb_app.algorithms.neural.options import Schedule
+from graphdb_app.base import progress
 from graphdb_app.errors import ConvergenceError
 
 

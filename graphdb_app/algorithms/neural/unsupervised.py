@@ -12,9 +12,9 @@ from graphdb_app.algorithms.neural.features import Encoding
 from graphdb_app.algorithms.neural.objectives import OBJECTIVES, DeepAutoencoder, Examples, Objective
 from graphdb_app.algorithms.neural.options import EmbedOptions
 from graphdb_app.algorithms.neural.sampling import Source
-from graphdb_app.arrays import Floats, Ints
+from graphdb_app.base.arrays import Floats, Ints
+from graphdb_app.base.models import Model
 from graphdb_app.graph.core import Graph, pair_keys
-from graphdb_app.models import Model
 
 HIDDEN, FEWEST_HIDDEN, MOST_HIDDEN = 0.05, 50, 1000
 """The ties that are kept from training, to tell when to stop. With too few, the loss tells."""

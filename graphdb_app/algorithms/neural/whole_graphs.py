@@ -9,7 +9,6 @@ import pandas as pd
 from pydantic import Field
 from scipy import sparse
 
-from graphdb_app.algorithms import memory
 from graphdb_app.algorithms.neural import features
 from graphdb_app.algorithms.neural.options import (
     Design,
@@ -22,7 +21,8 @@ from graphdb_app.algorithms.neural.options import (
     Share,
     Width,
 )
-from graphdb_app.arrays import Ints
+from graphdb_app.base import memory
+from graphdb_app.base.arrays import Ints
 from graphdb_app.graph.core import Graph, pair_keys
 
 Readout = Literal["sum", "topk", "diffpool"]

@@ -12,7 +12,7 @@ from graphdb_app.algorithms.neural.readout import Batch, Reader
 from graphdb_app.algorithms.neural.sparse import Sparse
 from graphdb_app.algorithms.neural.ties import Ties
 from graphdb_app.algorithms.neural.whole_graphs import Collection, Options
-from graphdb_app.arrays import Floats, Ints
+from graphdb_app.base.arrays import Floats, Ints
 
 Batches = Callable[[Ints], Iterator[tuple[Ints, Batch]]]
 

@@ -1,6 +1,6 @@
 """A graph's overall shape. A method is `f(graph, *, seed) -> graph`: a random one to compare it with."""
 
-from graphdb_app.methods import Family, Method
+from graphdb_app.base.methods import Family, Method
 
 METHODS = Family(
     __name__,

@@ -10,10 +10,11 @@ from scipy import sparse
 from scipy.sparse.csgraph import breadth_first_order, connected_components
 
 from graphdb_app.algorithms.centrality import paths, searches
-from graphdb_app.algorithms.centrality.ties import mutual, row_numbers
+from graphdb_app.algorithms.centrality.ties import mutual
 from graphdb_app.algorithms.centrality.triangles import clustering
 from graphdb_app.algorithms.profile import triads
-from graphdb_app.arrays import Ints
+from graphdb_app.base.arrays import Ints
+from graphdb_app.base.matrices import row_numbers
 from graphdb_app.graph.core import Graph, pair_keys
 
 Measures = dict[str, float]

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from graphdb_app.arrays import Ints
+from graphdb_app.base.arrays import Ints
 from graphdb_app.graph.core import Graph, pair_keys
 
 ROUNDS = 12

@@ -5,9 +5,9 @@ from itertools import product
 import numpy as np
 from scipy import sparse
 
-from graphdb_app.algorithms.centrality.ties import row_numbers
 from graphdb_app.algorithms.centrality.triangles import triangles, upward
-from graphdb_app.arrays import Ints
+from graphdb_app.base.arrays import Ints
+from graphdb_app.base.matrices import row_numbers
 
 OUT, IN, BOTH = 1, 2, 3
 """A tie as one of its ends sees it."""

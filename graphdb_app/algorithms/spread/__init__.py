@@ -1,6 +1,6 @@
 """How something passes from node to node. A method is `f(graph, **options) -> Contagion`."""
 
-from graphdb_app.methods import Family, Method
+from graphdb_app.base.methods import Family, Method
 
 METHODS = Family(
     __name__,

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from graphdb_app.algorithms import memory
 from graphdb_app.algorithms.spread.models import Contagion
 from graphdb_app.algorithms.spread.runs import simulate
-from graphdb_app.arrays import Floats, Ints
+from graphdb_app.base import memory
+from graphdb_app.base.arrays import Floats, Ints
 from graphdb_app.errors import InputError
 
 ADOPTION_RUNS = 10_000

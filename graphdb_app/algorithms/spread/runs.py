@@ -7,12 +7,12 @@ import numpy as np
 from numba import njit
 from scipy import sparse
 
-from graphdb_app import progress
 from graphdb_app.algorithms.embeddings.randomness import STEP, mix, seed_key, uniform
 from graphdb_app.algorithms.spread.models import Contagion
-from graphdb_app.arrays import Ints
+from graphdb_app.base import progress
+from graphdb_app.base.arrays import Ints
+from graphdb_app.base.parallel import chunks, parallel_map
 from graphdb_app.errors import InputError
-from graphdb_app.parallel import chunks, parallel_map
 
 CHANCES, THRESHOLDS, ONE_SOURCE = range(3)
 """How a run grows. The last is the threshold model seen backwards: a node heeds one contact, chosen by weight."""

@@ -3,7 +3,7 @@
 A method of `team` is `f(timeline, **options) -> joining.Scorer`.
 """
 
-from graphdb_app.methods import Family, Method
+from graphdb_app.base.methods import Family, Method
 
 METHODS = Family(
     __name__,

@@ -13,10 +13,10 @@ from scipy import sparse
 
 from graphdb_app.algorithms.staffing import choice
 from graphdb_app.algorithms.staffing.ledger import HALF_LIVES, KINDS, Ledger, period
-from graphdb_app.arrays import Bools, Floats, Ints
-from graphdb_app.parallel import chunks, parallel_map
-from graphdb_app.progress import track
-from graphdb_app.times import DAY
+from graphdb_app.base.arrays import Bools, Floats, Ints
+from graphdb_app.base.parallel import chunks, parallel_map
+from graphdb_app.base.progress import track
+from graphdb_app.base.times import DAY
 
 SHORTLIST = 40
 LESSONS = 30

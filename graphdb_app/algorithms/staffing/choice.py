@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from graphdb_app.arrays import Bools, Floats
+from graphdb_app.base.arrays import Bools, Floats
+from graphdb_app.base.parallel import chunks
 from graphdb_app.errors import ConvergenceError
-from graphdb_app.parallel import chunks
 
 MOST_STEPS = 100
 TOLERANCE = 1e-10

@@ -5,7 +5,7 @@ from scipy import sparse
 
 from graphdb_app.algorithms.links.push import restart_walks, transitions
 from graphdb_app.algorithms.staffing.scenes import Scene
-from graphdb_app.arrays import Floats
+from graphdb_app.base.arrays import Floats
 
 RESTART = 0.15
 WALK_EFFORT = 300_000

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
-from graphdb_app.arrays import Floats, Ints
+from graphdb_app.base.arrays import Floats, Ints
 
 APART = 50.0
 """The distance between people with no path, or none that is shorter."""

@@ -17,11 +17,11 @@ from graphdb_app.algorithms.staffing import choice
 from graphdb_app.algorithms.staffing.fit import PRIOR, RESTART, WALK_EFFORT, Fit, busyness
 from graphdb_app.algorithms.staffing.scenes import Period, Scene, Timeline, outsiders
 from graphdb_app.algorithms.staffing.vectors import unit_vectors
-from graphdb_app.arrays import Floats, Ints, highest
+from graphdb_app.base.arrays import Floats, Ints, highest
+from graphdb_app.base.models import Model, remembered
+from graphdb_app.base.parallel import parallel_map
+from graphdb_app.base.progress import track
 from graphdb_app.graph.core import PERSON
-from graphdb_app.models import Model, remembered
-from graphdb_app.parallel import parallel_map
-from graphdb_app.progress import track
 
 LESSONS = 8
 WALK_LESSONS = 3

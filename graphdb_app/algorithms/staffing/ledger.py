@@ -12,8 +12,8 @@ import pandas as pd
 from numba import njit
 from scipy import sparse
 
-from graphdb_app.arrays import Bools, Floats, Ints, highest
-from graphdb_app.models import Model
+from graphdb_app.base.arrays import Bools, Floats, Ints, highest
+from graphdb_app.base.models import Model
 
 TITLE, SKILL, PROJECT, NEIGHBOUR, DECLARED, MEMBER = CHANNELS = range(6)
 """How a record can match a task. A key is a hashed term or a node, with its channel in the lowest bits."""

@@ -13,9 +13,9 @@ import pandas as pd
 from scipy import sparse
 
 from graphdb_app.algorithms.links.history import History
-from graphdb_app.algorithms.links.pairs import with_values
 from graphdb_app.algorithms.links.push import transitions
-from graphdb_app.arrays import Bools, Floats, Ints
+from graphdb_app.base.arrays import Bools, Floats, Ints
+from graphdb_app.base.matrices import with_values
 from graphdb_app.graph.core import Graph
 
 PERIOD = 0.04

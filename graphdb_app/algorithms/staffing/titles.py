@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from graphdb_app.arrays import Ints
+from graphdb_app.base.arrays import Ints
 
 LONGEST = 300
 """Characters of a title that are read."""

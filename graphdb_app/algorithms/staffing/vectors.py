@@ -6,7 +6,7 @@ import numpy as np
 
 from graphdb_app.algorithms.embeddings import METHODS, stored_name
 from graphdb_app.algorithms.embeddings.linear import unit_rows
-from graphdb_app.arrays import Floats
+from graphdb_app.base.arrays import Floats
 from graphdb_app.graph.core import Graph
 
 PROPERTY = "embedding"

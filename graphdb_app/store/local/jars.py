@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import urlsplit
 
-from graphdb_app import progress
+from graphdb_app.base import progress
 from graphdb_app.errors import GraphdbError
 
 if TYPE_CHECKING:

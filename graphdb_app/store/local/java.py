@@ -8,7 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from graphdb_app import progress
+from graphdb_app.base import progress
 from graphdb_app.errors import GraphdbError
 from graphdb_app.store.local.jars import Release, cache_folder, library
 

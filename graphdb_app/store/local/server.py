@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlencode
 
-from graphdb_app import progress
+from graphdb_app.base import progress
 from graphdb_app.errors import GraphdbError, InputError
 from graphdb_app.store.address import Address
 from graphdb_app.store.local import admin, java, process, settings, startup

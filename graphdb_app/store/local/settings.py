@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-from graphdb_app.algorithms import memory
+from graphdb_app.base import memory
 from graphdb_app.errors import GraphdbError
 
 log = logging.getLogger(__name__)

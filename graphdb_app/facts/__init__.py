@@ -1,0 +1,1 @@
+"""What several questions derive from a graph."""

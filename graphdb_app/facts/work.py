@@ -1,0 +1,180 @@
+"""Tasks, projects and skills of the whole graph, as arrays. Everything is indexed by node position."""
+
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from graphdb_app.base.arrays import Bools, Floats, Ints
+from graphdb_app.base.matrices import first_in_row, keep_columns
+from graphdb_app.errors import Unanswerable, unknown
+from graphdb_app.facts.recency import Recency
+from graphdb_app.graph.core import PERSON, Graph
+from graphdb_app.graph.dates import dates
+
+FINISHED = ("done", "closed", "resolved", "completed", "complete", "finished", "fixed", "merged", "shipped")
+DROPPED = ("cancelled", "canceled", "rejected", "duplicate", "wontdo", "wontfix", "abandoned", "obsolete")
+UNFINISHED = ("open", "reopened", "todo", "inprogress", "blocked", "notstarted")
+"""These outrank a `done` date, which a reopened task may still carry."""
+
+
+class Work:
+    """The state of work at the graph's `as_of`. Matrices are node by node."""
+
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+        self._labels, self._label_names = pd.factorize(graph.nodes["label"])
+
+    def labelled(self, *labels: str) -> Bools:
+        return np.asarray(self._label_names.isin(labels)[self._labels])
+
+    def label_of(self, node: int) -> str:
+        return str(self._label_names[self._labels[node]])
+
+    def ties(self, type: str, sources: tuple[str, ...], targets: tuple[str, ...]) -> sparse.csr_array:
+        """Ones for the relationships of a type, from nodes with some labels to nodes with others."""
+        graph = self.graph
+        rows = np.flatnonzero(graph.typed(type) & (graph.weight > 0))
+        rows = rows[self.labelled(*sources)[graph.source[rows]] & self.labelled(*targets)[graph.target[rows]]]
+        return self.matrix(graph.source[rows], graph.target[rows]).sign()
+
+    def matrix(self, rows: Ints, columns: Ints, values: Floats | None = None) -> sparse.csr_array:
+        values = np.ones(len(rows)) if values is None else values
+        ends = (rows.astype(np.int32), columns.astype(np.int32))
+        return sparse.csr_array((values, ends), shape=(self.graph.size, self.graph.size))
+
+    def numbers(self, name: str) -> Floats:
+        """A numeric property of every node; NaN where it is missing or is no finite number."""
+        if name not in self.graph.nodes:
+            return np.full(self.graph.size, np.nan)
+        values = pd.to_numeric(self.graph.nodes[name], errors="coerce").to_numpy(float, na_value=np.nan)
+        return np.where(np.isfinite(values), values, np.nan)
+
+    @cached_property
+    def recency(self) -> Recency:
+        return Recency.of(self.graph)
+
+    @cached_property
+    def tasks(self) -> Bools:
+        """The tasks that had been created."""
+        return self.labelled("Task") & ~self._is_later(dates(self.graph, "created"))
+
+    @cached_property
+    def finished(self) -> Bools:
+        """A task that was finished after `as_of` was still open then, and a dropped one is never finished."""
+        return self.tasks & self.closed & ~self._status_is(DROPPED)
+
+    @cached_property
+    def open(self) -> Bools:
+        return self.tasks & ~self.closed
+
+    @cached_property
+    def finished_at(self) -> Floats:
+        """When each finished task was done, or failing that created; NaN for all other nodes."""
+        done = dates(self.graph, "done")
+        return np.where(self.finished, np.where(np.isnan(done), dates(self.graph, "created"), done), np.nan)
+
+    @cached_property
+    def assigned(self) -> sparse.csr_array:
+        """Person by task."""
+        return self.ties("ASSIGNED_TO", (PERSON,), ("Task",))
+
+    @cached_property
+    def requires(self) -> sparse.csr_array:
+        """Task by skill."""
+        return self.ties("REQUIRES", ("Task",), ("Skill",))
+
+    @cached_property
+    def part_of(self) -> sparse.csr_array:
+        """Task by the task or project that it is directly part of."""
+        return self.ties("PART_OF", ("Task",), ("Task", "Project"))
+
+    @cached_property
+    def in_project(self) -> sparse.csr_array:
+        """Task by project, through any number of parent tasks. A task may be in several projects."""
+        found = level = keep_columns(self.part_of, self.labelled("Project"))
+        parents = keep_columns(self.part_of, self.labelled("Task"))
+        while level.nnz:  # a task may be part of itself by way of others, so stop when nothing is new
+            below = (parents @ level).sign()
+            level = below - below.multiply(found)
+            level.eliminate_zeros()
+            found = found + level
+        return sparse.csr_array(found).sorted_indices()
+
+    @cached_property
+    def project(self) -> Ints:
+        """Each task's first project; -1 for a task without one, and for all other nodes."""
+        return first_in_row(self.in_project)
+
+    @cached_property
+    def load(self) -> Ints:
+        """How many open tasks each person has."""
+        return np.asarray(self.assigned @ self.open.astype(float)).astype(np.int64)
+
+    @cached_property
+    def declared(self) -> sparse.csr_array:
+        """Person by skill: ones for HAS_SKILL."""
+        return self.ties("HAS_SKILL", (PERSON,), ("Skill",))
+
+    @cached_property
+    def practised(self) -> sparse.csr_array:
+        """Person by skill: the number of finished tasks that required it."""
+        return keep_columns(self.assigned, self.finished) @ self.requires
+
+    @cached_property
+    def credit(self) -> sparse.csr_array:
+        """Person by finished task: 1 for a task finished now, and less the longer ago it was."""
+        return keep_columns(self.assigned, self.finished * self.recency.weight(self.finished_at))
+
+    @cached_property
+    def practised_lately(self) -> sparse.csr_array:
+        """Person by skill: as `practised`, with older tasks counting for less."""
+        return self.credit @ self.requires
+
+    @cached_property
+    def strength(self) -> sparse.csr_array:
+        """Person by skill: log2(1 + recent tasks), plus 1 if declared. So a declaration equals one fresh task."""
+        return sparse.csr_array(self.declared + self.practised_lately.log1p() / np.log(2))
+
+    def _is_later(self, times: Floats) -> Bools:
+        return times > (np.inf if self.graph.as_of is None else self.graph.as_of)
+
+    @cached_property
+    def closed(self) -> Bools:
+        """The nodes, of any label, whose status or `done` date says that they are over."""
+        done = dates(self.graph, "done")
+        closed = self._status_is(FINISHED + DROPPED) | (~np.isnan(done) & ~self._status_is(UNFINISHED))
+        return np.asarray(closed & ~self._is_later(done))
+
+    @cached_property
+    def _statuses(self) -> tuple[Ints, pd.Index]:
+        codes, words = pd.factorize(self.graph.nodes.reindex(columns=["status"])["status"].astype("str"))
+        return codes, words.str.casefold().str.replace(r"[\W_]+", "", regex=True)
+
+    def _status_is(self, wanted: tuple[str, ...]) -> Bools:
+        codes, words = self._statuses
+        return np.asarray(np.append(words.isin(wanted), False)[codes])
+
+
+def find_skills(graph: Graph, text: str) -> Ints:
+    """The skill with this id or name or, if there is none, all whose name holds the text.
+
+    Case is ignored, and so is the difference between a space, a hyphen and an underscore.
+    """
+    skills = graph.nodes.loc[graph.labelled("Skill"), ["id", "name"]]
+    if skills.empty:
+        raise Unanswerable(
+            "The graph has no skills. Load people or tasks with a `skills` column, or a git history."
+        )
+    wanted = _plain(pd.Series([text], dtype="str")).iloc[0]
+    ids, names = _plain(skills["id"]), _plain(skills["name"])
+    partly = names.str.contains(wanted, regex=False) & bool(wanted)
+    for matches in (skills["id"] == text, (ids == wanted) | (names == wanted), partly):
+        if matches.any():
+            return np.asarray(skills.index[matches])
+    raise unknown("skill", text, skills["name"])
+
+
+def _plain(names: pd.Series) -> pd.Series:
+    return names.str.casefold().str.replace(r"[\s_-]+", " ", regex=True).str.strip()

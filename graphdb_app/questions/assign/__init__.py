@@ -1,0 +1,1 @@
+"""`assign`: who should take a task."""

@@ -1,0 +1,1 @@
+"""`classify`: a missing property."""

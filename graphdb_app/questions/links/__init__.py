@@ -1,0 +1,1 @@
+"""`links`: who should meet."""

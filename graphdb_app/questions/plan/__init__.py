@@ -1,0 +1,1 @@
+"""`plan`: the critical path, and what lateness reaches."""

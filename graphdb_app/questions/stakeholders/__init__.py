@@ -1,0 +1,1 @@
+"""`stakeholders`: who matters now."""

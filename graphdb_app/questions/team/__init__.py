@@ -1,0 +1,1 @@
+"""`team`: who should join, form or repair a team."""

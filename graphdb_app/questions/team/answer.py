@@ -1,0 +1,235 @@
+"""Who should join a team, form one, or take someone's place."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace as changed
+from typing import Annotated, Any
+
+import numpy as np
+import pandas as pd
+from pydantic import Field, NonNegativeInt
+from scipy import sparse
+
+from graphdb_app.algorithms.staffing import METHODS
+from graphdb_app.algorithms.staffing.scenes import outsiders
+from graphdb_app.algorithms.staffing.vectors import with_layer
+from graphdb_app.base.arrays import Bools, Floats, Ints
+from graphdb_app.base.matrices import largest_first, row, row_values
+from graphdb_app.base.times import Moment
+from graphdb_app.base.wording import count, listing, people, percent, sentence
+from graphdb_app.errors import InputError, Unanswerable
+from graphdb_app.evaluation.team import backtest
+from graphdb_app.facts.closeness import is_adverse, timeline
+from graphdb_app.facts.presence import listed
+from graphdb_app.facts.work import Work, find_skills
+from graphdb_app.graph.core import PERSON, Graph
+from graphdb_app.graph.lookup import Names, find, find_all
+from graphdb_app.questions import checks
+from graphdb_app.questions.answer import Answer, Ties, best
+from graphdb_app.questions.team.candidates import BASELINES, Crew
+from graphdb_app.questions.team.reasons import Facts
+from graphdb_app.questions.team.skills import MOST_PARTS, formed, needs_of
+
+log = logging.getLogger(__name__)
+
+SKILL_WEIGHT = 0.6
+"""In the score of a replacement; ties to those who stay have the rest."""
+TESTED_PERIODS = 3
+Found = tuple[pd.DataFrame, dict[str, Any]]
+
+
+def team(
+    graph: Graph,
+    *,
+    join: str | None = None,
+    members: Names = (),
+    skills: Names = (),
+    replace: str | None = None,
+    method: str = METHODS.default,
+    layer: str | None = None,
+    size: Annotated[int, Field(ge=1, le=100)] | None = None,
+    top: NonNegativeInt = 10,
+    exclude: Names = (),
+    max_load: NonNegativeInt | None = None,
+    among: Names = (),
+    adverse: Names = (),
+    unweighted: bool = False,
+    seed: int = 0,
+) -> Answer:
+    if not (join or members or skills or replace):
+        raise InputError("Say which team: --join PROJECT, --with ID..., --skills a,b,c or --replace ID.")
+    METHODS.function(method)
+    if layer is not None:
+        if method not in (METHODS.default, "embedding"):
+            raise InputError(
+                f"--layer compares vectors. To run {method} on one relationship type, use --type."
+            )
+        graph, method = with_layer(graph, layer, seed), "embedding"
+    work, line = Work(graph), timeline(graph, adverse, unweighted)
+    named, groups = find_all(graph, members, PERSON), _groups(work, join)
+    leaver = find_all(graph, [replace] if replace else [], PERSON)
+    allowed = listed(graph, among) & (work.load <= (np.inf if max_load is None else max_load))
+    allowed[find_all(graph, exclude, PERSON)] = allowed[leaver] = False
+    eligible = allowed[work.labelled(PERSON)] & line.now.here
+    crew = Crew(work, line, is_adverse(graph, adverse), eligible, method, seed)
+    given = np.searchsorted(crew.nodes, named)
+    shares = line.now.teams(groups).sum(axis=0)
+    shares[given] = shares.max() or 1
+    subjects = next((each for each in (leaver, groups) if len(each)), named)
+
+    if join and not shares.any() and not replace:
+        skills = skills or _skills_of_tasks(work, groups, join)
+    if replace:
+        rows, details = _replacements(crew, int(np.searchsorted(crew.nodes, leaver[0])), shares, skills, top)
+    elif skills and not (join and shares.any()):
+        rows, details = formed(crew, skills, given, size)
+        subjects = (
+            groups if join else np.unique(np.concatenate([find_skills(graph, each) for each in skills]))
+        )
+    else:
+        rows, details = _joiners(crew, _team(crew, shares), skills, _places(crew, shares, size) or top)
+    if rows.empty:
+        log.info("There is nobody to suggest: all others are gone, ruled out, or out of this method's reach.")
+    asked = {"join": join, "with": ", ".join(members), "skills": ", ".join(skills), "replace": replace}
+    ties = rows[["id", "rank", "score", "reason"]].rename(columns={"id": "source"})
+    ties = ties.assign(question=sentence([f"{key} {value}" for key, value in asked.items() if value]))
+    ties = ties.merge(graph.nodes["id"].iloc[subjects].rename("target"), how="cross")
+    return Answer(
+        rows, (Ties("SUGGESTED_FOR", PERSON, graph.nodes["label"].iloc[subjects[0]], ties),), details
+    )
+
+
+def evaluate_team(
+    graph: Graph,
+    *,
+    methods: Names = (),
+    cuts: Sequence[Moment] = (),
+    days: checks.Days | None = None,
+    adverse: Names = (),
+    unweighted: bool = False,
+    seed: int = 0,
+) -> pd.DataFrame:
+    """The methods and their baselines on the known people who next joined each project or area."""
+    line = timeline(graph, adverse, unweighted)
+    spans = checks.spans(cuts, days, 90, lambda: line.latest(TESTED_PERIODS))
+    rows = backtest(line, spans, [*(methods or METHODS.methods), *BASELINES], seed)
+    if rows.empty:
+        raise Unanswerable(
+            "There is nothing to test on: it takes dated tasks or memberships that show known people joining "
+            "projects or areas after the cut, and at least 21 such joins when no --cut is given."
+        )
+    log.info(f"Tested on {count(rows.attrs['joins'], 'join')}, in {count(rows.attrs['groups'], 'ranking')}.")
+    return rows
+
+
+def _groups(work: Work, join: str | None) -> Ints:
+    """A project or, failing that, the areas with that text in their name."""
+    if not join:
+        return np.empty(0, int)
+    if not work.labelled("Project", "Skill").any():
+        raise Unanswerable("The graph has no projects or skills. Load some, or name the members with --with.")
+    try:
+        return np.array([find(work.graph, join, "Project")])
+    except InputError as no_project:
+        try:
+            areas = find_skills(work.graph, join)
+        except InputError as no_skill:
+            raise (no_project if work.labelled("Project").any() else no_skill) from None
+    log.info(
+        f"No one project is called {join!r}; using the work in {listing(work.graph.nodes['name'].iloc[areas])}."
+    )
+    return areas
+
+
+def _skills_of_tasks(work: Work, groups: Ints, join: str) -> list[str]:
+    tasks = work.in_project[:, groups].sum(axis=1) > 0
+    needed = sparse.csr_array((tasks @ work.requires)[None])
+    if not needed.nnz:
+        raise Unanswerable(
+            f"Nobody has worked in {join} yet. Say what it needs with --skills, or give --with."
+        )
+    log.info(f"Nobody has worked in {join} yet, so a team is formed for the skills that its tasks require.")
+    return list(work.graph.nodes["id"].iloc[largest_first(needed, 0)[:MOST_PARTS]])
+
+
+def _team(crew: Crew, shares: Floats) -> sparse.csr_array:
+    return crew.as_team(np.flatnonzero(shares), shares[shares > 0])
+
+
+def _places(crew: Crew, shares: Floats, size: int | None) -> int:
+    members = int(((shares > 0) & crew.scene.here).sum())
+    if size and size <= members:
+        raise InputError(
+            f"The team has {people(members)} already. --size is the whole team's; --top counts rows."
+        )
+    return size - members if size else 0
+
+
+def _best(scores: Floats, free: Bools, top: int) -> Ints:
+    table = pd.DataFrame({"person": np.arange(len(scores)), "score": scores})[free & (scores > 0)]
+    return np.asarray(best(table, top)["person"])
+
+
+def _joiners(crew: Crew, members: sparse.csr_array, skills: Names, top: int) -> Found:
+    free = crew.eligible & outsiders(crew.scene, members)
+    needs = needs_of(crew, skills, free) if skills else []
+    if needs:
+        free &= np.any([need.holders for need in needs], axis=0)
+    scorer, details = crew.scorer()
+    scores, drivers = crew.unburdened(scorer.score(members)), scorer.drivers(members)
+    chosen = _best(scores, free, top)
+    facts = Facts(crew, members, chosen)
+    if needs:
+        drivers.pop("skills", None)
+
+    def reason(person: int) -> str:
+        held = [need.told(facts.past, crew.nodes[person]) for need in needs if need.holders[person]]
+        return sentence([*held, facts.reason(person, drivers)])
+
+    staying = members.indices[crew.scene.here[members.indices]]
+    return crew.table(chosen, scores[chosen], reason, staying), details
+
+
+def _replacements(crew: Crew, leaver: int, shares: Floats, skills: Names, top: int) -> Found:
+    """score = 0.6 · the share of the leaver's skills held + 0.4 · √(closeness, as a share of the closest's)."""
+    name, node, free = crew.names[leaver], crew.nodes[leaver], crew.eligible & (shares == 0)
+    if not shares.any():
+        contacts = crew.scene.contact()
+        shares[row(contacts, leaver)] = row_values(contacts, leaver)
+        log.info(f"No team is named, so those who stay are the people whom {name} has dealt with.")
+    shares[leaver] = 0
+    shares *= crew.scene.here
+    if skills:
+        free &= np.any([need.holders for need in needs_of(crew, skills, free)], axis=0)
+    own = crew.work.strength[[node]].toarray()[0]
+    held = crew.work.strength[crew.nodes]
+    held.data = np.minimum(held.data, own[held.indices])
+    held.eliminate_zeros()
+    if not (own.any() or shares.any()):
+        raise Unanswerable(
+            f"{name} has no skills, finished tasks or colleagues on record to match anyone with."
+        )
+    match = held.sum(axis=1) / (own.sum() or 1)
+    closeness: Floats = np.zeros(len(shares))
+    details: dict[str, Any] = {}
+    if shares.any():
+        # `auto` learns who joins from outside, which says nothing of the colleagues who are candidates here.
+        method = "ppr" if crew.method == "auto" else crew.method
+        scorer, details = changed(crew, timeline=crew.timeline.without(node), method=method).scorer()
+        closeness = scorer.score(_team(crew, shares))
+        closeness = np.sqrt(closeness / (closeness[free].max(initial=0) or 1))
+    if not (own.any() and shares.any()):
+        log.info(
+            f"{name} has no {'colleagues left' if own.any() else 'skills on record'}, so that is not weighed."
+        )
+    scores = crew.unburdened(SKILL_WEIGHT * match + (1 - SKILL_WEIGHT) * closeness)
+    chosen = _best(scores, free, top)
+    facts = Facts(crew, sparse.csr_array(shares[None]), chosen)
+
+    def reason(person: int) -> str:
+        shared = listing(facts.past.names[largest_first(held, person)], 2)
+        skilled = f"matches {percent(match[person])} of {name}'s skills ({shared})" if shared else ""
+        lacking = f"has none of {name}'s skills" * bool(own.any())
+        return sentence([skilled or lacking, facts.ties(person) or "no close tie to those who stay"])
+
+    return crew.table(chosen, scores[chosen], reason, np.flatnonzero(shares)), details

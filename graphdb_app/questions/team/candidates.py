@@ -1,0 +1,117 @@
+"""What every use of `team` shares: who may be picked, how people score for a team, and why."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from graphdb_app.algorithms.staffing import METHODS
+from graphdb_app.algorithms.staffing.joining import Scorer
+from graphdb_app.algorithms.staffing.scenes import Scene, Timeline
+from graphdb_app.algorithms.staffing.vectors import has_stored
+from graphdb_app.base.arrays import Bools, Floats, Ints
+from graphdb_app.base.matrices import row
+from graphdb_app.base.models import remembered
+from graphdb_app.base.wording import listing, sentence
+from graphdb_app.evaluation.team import backtest
+from graphdb_app.facts.work import Work
+from graphdb_app.graph.core import PERSON
+from graphdb_app.questions import checks
+
+log = logging.getLogger(__name__)
+
+HALVING_LOAD = 10
+"""A candidate with this many open tasks has half the score."""
+BASELINES = ("ppr", "popularity")
+
+
+@dataclass(frozen=True)
+class Crew:
+    """People are numbered as in the scene. `nodes` gives their positions in the whole graph."""
+
+    work: Work
+    timeline: Timeline
+    adverse: Bools
+    """By event of the whole graph."""
+    eligible: Bools
+    """Who is here, and not ruled out by name or by load."""
+    method: str
+    seed: int
+
+    @property
+    def scene(self) -> Scene:
+        return self.timeline.now
+
+    @cached_property
+    def nodes(self) -> Ints:
+        return np.flatnonzero(self.work.labelled(PERSON))
+
+    @cached_property
+    def names(self) -> Any:
+        return self.scene.people.nodes["name"].to_numpy(object)
+
+    @cached_property
+    def load(self) -> Ints:
+        return self.work.load[self.nodes]
+
+    @cached_property
+    def quarrels(self) -> sparse.csr_array:
+        """Person by person: who has an adverse tie, either way."""
+        graph = self.work.graph
+        bad = self.adverse & (graph.source != graph.target)
+        ties = self.work.matrix(graph.source[bad], graph.target[bad])[self.nodes][:, self.nodes]
+        return sparse.csr_array(ties + ties.T)
+
+    def as_team(self, members: Ints, shares: Floats | None = None) -> sparse.csr_array:
+        shares = np.ones(len(members)) if shares is None else shares
+        ends = (np.zeros(len(members), np.int32), members.astype(np.int32))
+        return sparse.csr_array((shares / shares.sum(), ends), shape=(1, len(self.nodes)))
+
+    def scorer(self) -> tuple[Scorer, dict[str, Any]]:
+        """The method, trained, and the details of the answer: with a backtest if it learned anything."""
+        timeline, method = self.timeline, self.method
+        if method == "embedding" and not has_stored(timeline.whole):
+            log.info("No stored embedding can be used, so one is made for this answer; see `embed --write`.")
+        scorer: Scorer = METHODS.bind(method, seed=self.seed)(timeline)
+        details = {"method": method, **scorer.details}
+        if details.get("joins_learned_from") == 0:
+            instead = (
+                "fixed weights for ties, skills and teams" if method == "auto" else "personalised PageRank"
+            )
+            log.info(
+                f"Too few people have joined a project or area at a known time to learn from; using {instead}."
+            )
+        elif "joins_learned_from" in details:
+            model = remembered(
+                "team-backtest",
+                (timeline.key, method, self.seed),
+                lambda: checks.packed(
+                    backtest(timeline, timeline.latest(1), [method, *BASELINES], self.seed)
+                ),
+            )
+            details["backtest"] = checks.reported(model, "recall@10", "Recall@10 of the latest to join")
+        return scorer, details
+
+    def unburdened(self, scores: Floats) -> Floats:
+        return scores / (1 + self.load / HALVING_LOAD)
+
+    def table(self, people: Ints, scores: Floats, reason: Callable[[int], str], beside: Ints) -> pd.DataFrame:
+        """The rows of an answer, in this order, flagging adverse ties with anyone `beside` them."""
+        clashes = [self.names[np.intersect1d(row(self.quarrels, each), beside)] for each in people]
+        reasons = [
+            sentence([f"ADVERSE TIE with {listing(names)}" * bool(len(names)), reason(each)])
+            for each, names in zip(people, clashes, strict=True)
+        ]
+        return self.scene.people.describe(
+            people,
+            rank=np.arange(1, len(people) + 1),
+            score=scores,
+            reason=pd.array(reasons, "str"),
+            load=self.load[people],
+            adverse=np.array([len(names) > 0 for names in clashes], bool),
+        ).drop(columns="label")

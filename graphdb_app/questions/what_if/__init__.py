@@ -1,0 +1,1 @@
+"""`what-if`: departures and bus factors."""

@@ -1,0 +1,88 @@
+"""What a departure would expose or, with no one named, where the organisation rests on the fewest people."""
+
+import logging
+
+import numpy as np
+import pandas as pd
+from pydantic import NonNegativeInt
+
+from graphdb_app.base.matrices import counts, row
+from graphdb_app.base.wording import listing, people, percent
+from graphdb_app.errors import InputError, Unanswerable
+from graphdb_app.facts.organisation import Organisation
+from graphdb_app.facts.presence import listed
+from graphdb_app.graph.core import PERSON, Graph
+from graphdb_app.graph.lookup import Names
+from graphdb_app.questions.answer import Answer, NodeValues, Ties
+from graphdb_app.questions.what_if.bus_factor import bus_factors, exposed
+from graphdb_app.questions.what_if.departure import uncovered
+
+log = logging.getLogger(__name__)
+
+
+def what_if(
+    graph: Graph, *, leaves: Names = (), among: Names = (), top: NonNegativeInt = 0, adverse: Names = ()
+) -> Answer:
+    """`among` limits the successors, and `top` the rows of each `kind`."""
+    if not graph.labelled(PERSON).any():
+        raise Unanswerable("`what-if` needs people. Load a people table, or an edge list between people.")
+    if leaves:
+        answer = _departure(graph, leaves, among, adverse)
+    elif among:
+        raise InputError("--among limits the successors of those who leave, so it needs --leaves.")
+    else:
+        answer = _weak_spots(Organisation(graph, adverse))
+    rows = answer.rows.groupby("kind").head(top).reset_index(drop=True) if top else answer.rows
+    return Answer(rows, answer.stored)
+
+
+def _departure(graph: Graph, leaves: Names, among: Names, adverse: Names) -> Answer:
+    leaving = listed(graph, leaves)
+    org = Organisation(graph, adverse, also_here=np.flatnonzero(leaving))
+    if len(gone := np.flatnonzero(leaving & org.gone)):
+        log.info(f"Already gone: {org.named(gone)}. This is what was left behind.")
+    rows = uncovered(org, leaving, org.here & ~leaving & listed(graph, among))
+    kinds = {"tasks": "Task", "skills": "Skill", "processes": "Process", "risks": "Risk"}
+    if missing := [name for name, label in kinds.items() if not org.labelled(label).any()]:
+        log.info(f"The graph has no {listing(missing).replace(' and ', ' or ')}, so those were not checked.")
+    if rows.empty:
+        log.info(f"Nothing that is on record rests on {org.named(np.flatnonzero(leaving))} alone.")
+    return Answer(rows)
+
+
+def _weak_spots(org: Organisation) -> Answer:
+    projects = bus_factors(org)
+    values = projects[["id", "bus_factor"]].assign(label="Project", bus_factor_reason=projects["reason"])
+    key = projects[["id", "people"]].explode("people").dropna().set_axis(["source", "target"], axis=1)
+    stored = (
+        NodeValues(values),
+        Ties("RESTS_ON", "Project", PERSON, key.assign(rank=key.groupby("source").cumcount() + 1)),
+    )
+    if len(projects):
+        return Answer(projects, stored)
+    log.info(
+        "A bus factor needs projects with tasks or members. Showing instead any skills that one or two people "
+        "hold, and anyone who is a group's only tie to the rest."
+    )
+    rows = pd.concat([_rare_skills(org), _only_ties(org)], ignore_index=True)
+    if rows.empty:
+        log.info("There are none: no single departure would lose a skill or cut anyone off.")
+    return Answer(rows, stored)
+
+
+def _rare_skills(org: Organisation) -> pd.DataFrame:
+    skills, rows = np.flatnonzero(np.isin(counts(org.holders), (1, 2))), []
+    for skill in skills[np.argsort(-org.demand[skills].round(12), kind="stable")]:
+        holders, demand = row(org.holders, skill), org.demand[skill]
+        needed = f"; {percent(demand)} of the work needs it" if demand else ""
+        rows.append((skill, holders, f"held only by {org.named(holders)}{needed}"))
+    return exposed(org, "skill", rows)
+
+
+def _only_ties(org: Organisation) -> pd.DataFrame:
+    from graphdb_app.facts.traversal import cut_off_by
+
+    cut = cut_off_by(org.closeness)
+    bridges = np.argsort(-cut, kind="stable")[: np.count_nonzero(cut)]
+    rows = [(each, np.array([each]), f"the only tie to the rest for {people(cut[each])}") for each in bridges]
+    return exposed(org, "bridge", rows)

@@ -1,0 +1,105 @@
+"""Who is best placed to take something over.
+
+A thing is described by topics, which are nodes: skills, projects, processes, teams and people. Each topic has
+its nearest people, scaled so that the nearest has 1, and a candidate's fit is the weighted sum over the topics.
+"""
+
+from collections import Counter
+
+import numpy as np
+from scipy import sparse
+
+from graphdb_app.base.arrays import Bools, Ints
+from graphdb_app.base.matrices import (
+    entry,
+    flipped,
+    keep_columns,
+    keep_rows,
+    largest,
+    over,
+    row,
+    row_max,
+    row_values,
+)
+from graphdb_app.base.wording import count, listing, people
+from graphdb_app.facts.organisation import Organisation
+
+SHORTLIST = 200
+"""People for each topic."""
+HALVING_LOAD = 10
+"""This many open tasks halve a candidate's fit."""
+LINE = 0.75
+"""How near a reporting line makes two people, beside 1 for the closest contact."""
+LEADING, MANAGER = ("project", "process", "risk", "reports"), 1.5
+"""For these kinds of thing, the fit of someone who manages people already is multiplied by this."""
+CLAUSES = 3
+
+
+class Successors:
+    """`topics` are the nodes that will be asked about."""
+
+    def __init__(self, org: Organisation, candidates: Bools, topics: Bools) -> None:
+        self.org = org
+        self._by_process = flipped(keep_columns(org.assigned, org.tasks) @ org.affects)
+        self._reports = org.here @ org.reports_to
+        near = (
+            flipped(org.strength + org.member_of)
+            + (org.involvement + self._by_process).log1p()
+            + org.closeness
+        )
+        near = keep_rows(sparse.csr_array(near), topics)
+        # Scaled with the leavers still in: someone who has barely touched a skill does not become its expert.
+        near = over(near, row_max(keep_columns(near, org.here)))
+        staff = np.flatnonzero(org.here)
+        lines = org.reports_to + flipped(org.reports_to) + org.matrix(staff, staff)
+        self._near = near.maximum(LINE * keep_rows(lines, topics).sign())
+        self._shortlists = largest(keep_columns(self._near, candidates), SHORTLIST)
+        self._taken: Counter[int] = Counter()
+
+    def choose(self, kind: str, topics: Ints, weights: list[float], barred: Ints) -> tuple[int, str]:
+        """The best candidate (or -1) and why. Each task that someone is given counts towards their load."""
+        org, lists = self.org, self._shortlists
+        listed = np.concatenate([barred, *(row(lists, each) for each in topics)])
+        parts = [weight * row_values(lists, each) for each, weight in zip(topics, weights, strict=True)]
+        candidates, place = np.unique(listed, return_inverse=True)
+        fit = np.bincount(place, np.concatenate([np.full(len(barred), -np.inf), *parts])).astype(float)
+        if not (fit > 0).any():
+            return -1, "nobody who stays is known to be near it"
+        if kind == "task":
+            fit /= (
+                1
+                + (org.load[candidates] + [self._taken[each] for each in candidates.tolist()]) / HALVING_LOAD
+            )
+        elif kind in LEADING:
+            fit *= np.where(self._reports[candidates] > 0, MANAGER, 1)
+        chosen = int(candidates[np.argmax(fit.round(9))])
+        force = np.array([entry(self._near, each, chosen) for each in topics]) * weights * (topics != chosen)
+        strongest = [topics[at] for at in np.argsort(-force, kind="stable")[:CLAUSES] if force[at] > 0]
+        told: dict[str, list[str]] = {}
+        for topic in strongest:
+            told.setdefault(self._relation(chosen, topic), []).append(org.names[topic])
+        facts = [f"{relation} {listing(names)}" for relation, names in told.items()]
+        if kind == "task":
+            more = f" plus {self._taken[chosen]} from this list" * bool(self._taken[chosen])
+            facts.append(f"has {count(org.load[chosen], 'open task')}{more}")
+            self._taken[chosen] += 1
+        elif kind in LEADING and self._reports[chosen]:
+            facts.append(f"already manages {people(self._reports[chosen])}")
+        return chosen, f"{org.names[chosen]} {listing(facts, len(facts))}"
+
+    def _relation(self, person: int, topic: int) -> str:
+        org = self.org
+        match org.label_of(topic):
+            case "Skill" if tasks := entry(org.practised, person, topic):
+                return f"has finished {count(tasks, 'task')} in"
+            case "Skill":
+                return "knows"
+            case "Process":
+                return f"has had {count(entry(self._by_process, topic, person), 'task')} affecting"
+            case "Project":
+                return "works on"
+            case "Team":
+                return "is in"
+        if topic in row(org.reports_to, person):
+            return "reports to"
+        return "is the manager of" if person in row(org.reports_to, topic) else "works with"

@@ -1,0 +1,1 @@
+"""The sources that a workspace knows, and their saved tables."""

@@ -1,0 +1,202 @@
+"""The sources of a workspace, with their parsed tables. Each change gives a new catalog; only `save` writes."""
+
+from __future__ import annotations
+
+import hashlib
+import time
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from graphdb_app.base import memory
+from graphdb_app.base.tables import Tables
+from graphdb_app.base.times import DAY
+from graphdb_app.errors import InputError, unknown
+from graphdb_app.sources.catalog import finding, saved
+from graphdb_app.sources.catalog.saved import Index, Source
+from graphdb_app.sources.catalog.update import Outcome, Update
+from graphdb_app.sources.merge import duplicates
+from graphdb_app.sources.merge.aliases import Aliases, read_aliases, write_aliases
+from graphdb_app.sources.merge.wanted import Wanted, build
+from graphdb_app.sources.options import SourceOptions
+from graphdb_app.sources.reading import Reading
+
+BYTES_PER_ROW = 300
+"""What building the graph takes, beside the tables themselves."""
+RULES = 1
+"""Raised when `build` would make another graph of the same tables."""
+
+
+@dataclass(frozen=True, eq=False)
+class Catalog:
+    folder: Path
+    index: Index
+    aliases: Aliases = ()
+    configured: tuple[SourceOptions, ...] = ()
+    since: float | None = None
+    """The start of the retention period."""
+    outcomes: tuple[Outcome, ...] = ()
+    """What became of each file in the changes since `open`."""
+    opened_with: tuple[str, ...] = ()
+    aliases_changed: bool = False
+    fresh: Mapping[str, bytes] = field(default_factory=dict, repr=False)
+    """Tables that are not saved yet."""
+
+    @classmethod
+    def open(
+        cls, folder: Path, configured: Sequence[SourceOptions] = (), retention: timedelta | None = None
+    ) -> Catalog:
+        """`configured` are the sources of graphdb.toml. Retention moves on once a day."""
+        folder = folder.resolve()
+        index = saved.read_index(folder)
+        since = (time.time() - retention.total_seconds()) // DAY * DAY if retention else None
+        entries = tuple(_at(folder, entry.path, entry) for entry in configured)
+        return cls(folder, index, read_aliases(folder), entries, since, opened_with=tuple(index.sources))
+
+    @property
+    def sources(self) -> dict[str, Source]:
+        """By name. Of several with the same tables, only the first counts."""
+        return saved.distinct(self.index.sources)
+
+    @property
+    def names(self) -> list[str]:
+        return sorted(self.sources)
+
+    @property
+    def removed(self) -> list[str]:
+        """The sources that were there at `open` and count no longer."""
+        return sorted(set(self.opened_with) - set(self.sources))
+
+    @property
+    def stale(self) -> list[Outcome]:
+        """The sources that could not be read again, and whose last good tables are in use."""
+        return [outcome for outcome in self.outcomes if outcome.state == "kept"]
+
+    @property
+    def digest(self) -> str:
+        """Changes whenever the wanted graph may have."""
+        content = sorted((name, source.plain, source.content) for name, source in self.sources.items())
+        return hashlib.sha256(repr((RULES, content, sorted(self.aliases), self.since)).encode()).hexdigest()[
+            :32
+        ]
+
+    def wanted(self) -> Tables:
+        return self.built.tables
+
+    @cached_property
+    def built(self) -> Wanted:
+        """The wanted graph, with an account of how its people and references were settled."""
+        tables = {name: self.tables(name) for name in self.sources}
+        rows = sum(len(table) for each in tables.values() for table in (each.edges, *each.nodes.values()))
+        advice = "Load less, or use a machine with more memory."
+        memory.require(BYTES_PER_ROW * rows, f"Loading {rows:,} rows of nodes and events", advice)
+        return build(
+            tables, [name for name, each in self.sources.items() if each.plain], self.aliases, self.since
+        )
+
+    @cached_property
+    def duplicates(self) -> pd.DataFrame:
+        return duplicates.proposals(self.built.accounts)
+
+    @property
+    def probable_duplicates(self) -> int:
+        """How many fewer people there would be after the sure merges. Known at once for a saved catalog."""
+        if self.index.digest == self.digest:
+            return self.index.duplicates
+        return int(self.duplicates["sure"].sum())
+
+    def tables(self, name: str) -> Tables:
+        return saved.unpacked(self.folder, self.index.sources[name], self.fresh)
+
+    def with_paths(
+        self, paths: Iterable[str | PathLike[str]], options: SourceOptions | None = None
+    ) -> Catalog:
+        """Read these files, folders and globs, and remember them with their options. Any fault is an error.
+
+        Paths are relative to the workspace. With none, every known source is read again.
+        """
+        given = [_at(self.folder, str(path), options or SourceOptions()) for path in paths]
+        entries = list(self.index.entries)
+        for entry in given:
+            earlier = [each for each in entries if (each.path, each.sheet) == (entry.path, entry.sheet)]
+            entries = [each for each in entries if each not in earlier]
+            configured = any(each.path == entry.path for each in self.configured)
+            if earlier or entry.model_fields_set != {"path"} or not configured:
+                entries.append(finding.layered([*earlier, entry]))
+        update = self._update(entries=tuple(entries))
+        update.load(given)
+        return self._after(update)
+
+    def with_reading(self, name: str, reading: Reading, plain: bool, options: SourceOptions) -> Catalog:
+        """Add or replace a source that is no file, such as a DataFrame."""
+        if name in self.index.sources and self.index.sources[name].path is not None:
+            raise InputError(f"{name!r} is the name of a file that is loaded. Choose another name.")
+        update = self._update()
+        update.put(name, Source(path=None, format=reading.format, plain=plain), reading, options)
+        return self._after(update)
+
+    def refreshed(self) -> Catalog:
+        """Read what has changed or is new. A source that looks damaged keeps its last good tables."""
+        update = self._update()
+        update.refresh()
+        return self._after(update)
+
+    def without(self, references: Iterable[str], elsewhere: Collection[str] = ()) -> Catalog:
+        """Unload sources, given by name, path or folder. Those `elsewhere` are known only to the database."""
+        update, strangers = self._update(), []
+        for reference in references:
+            if not update.unload(reference):
+                if reference not in elsewhere:
+                    raise unknown("source", reference, [*self.index.sources, *elsewhere])
+                strangers.append(reference)
+        return replace(self._after(update), opened_with=(*self.opened_with, *strangers))
+
+    def with_aliases(self, aliases: Iterable[tuple[str, str]]) -> Catalog:
+        return replace(self, aliases=tuple(dict.fromkeys((*self.aliases, *aliases))), aliases_changed=True)
+
+    def forgetting(self, id: str) -> Catalog:
+        """Erase the person who has this id, under all their ids and addresses, now and in later readings."""
+        everyone = replace(self, since=None).built if self.since else self.built
+        accounts, references = everyone.accounts, everyone.references
+        person = {id, *accounts["_person"][accounts["id"] == id]}
+        theirs = accounts[accounts["_person"].isin(person)]
+        spellings = {id, *theirs["id"], *references["given"][references["id"].isin(person)]}
+        rows = [pair for pair in self.aliases if spellings & set(pair)]
+        spellings.update(each for pair in rows for each in pair)
+        update = self._update()
+        update.forget(
+            pd.concat([theirs, pd.DataFrame({"id": sorted(spellings)})], ignore_index=True),
+            everyone.shared_addresses,
+        )
+        aliases = tuple(pair for pair in self.aliases if pair not in rows)
+        return replace(
+            self._after(update), aliases=aliases, aliases_changed=self.aliases_changed or bool(rows)
+        )
+
+    def save(self) -> None:
+        index = self.index.model_copy(update={"digest": self.digest, "duplicates": self.probable_duplicates})
+        saved.write(self.folder, index, self.fresh)
+        if self.aliases_changed:
+            write_aliases(self.folder, self.aliases)
+
+    def _update(self, **changes: Any) -> Update:
+        return Update(
+            self.folder, self.index.model_copy(update=changes), self.configured, self.since, dict(self.fresh)
+        )
+
+    def _after(self, update: Update) -> Catalog:
+        return replace(
+            self, index=update.finish(), fresh=update.fresh, outcomes=(*self.outcomes, *update.outcomes)
+        )
+
+
+def _at(folder: Path, path: str, options: SourceOptions) -> SourceOptions:
+    if not path:
+        raise InputError("A source needs a path.")
+    return options.model_copy(update={"path": finding.place(folder, finding.located(folder, path))})

@@ -1,0 +1,153 @@
+"""What a workspace remembers of its sources: an index in JSON, and tables in Parquet.
+
+A table's file is named by its content and the index is replaced last, so a save is all or nothing.
+"""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+from pydantic import BaseModel, ConfigDict
+
+from graphdb_app.base.files import write_atomically
+from graphdb_app.base.tables import Tables
+from graphdb_app.errors import GraphdbError, InputError
+from graphdb_app.sources.options import SourceOptions
+
+FORMAT = 1
+INDEX = "catalog.json"
+_TYPES = {pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
+
+
+class Source(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    path: str | None
+    """Relative to the workspace if inside it. None for what was handed over in memory."""
+    format: str
+    plain: bool
+    """Whether it is a plain table, not an export."""
+    stamp: str = ""
+    """Of the file and the options, when it was read."""
+    entries: tuple[str, ...] = ()
+    """The paths and globs through which it was found."""
+    rows: int = 0
+    """How many nodes and edges the last reading gave."""
+    whole_lines: bool = False
+    """Whether the file ended with a line end."""
+    accumulates: bool = False
+    """Whether its tables may hold what no file has any more."""
+    newest: float | None = None
+    """The time of its latest event."""
+    nodes: dict[str, str] = {}
+    edges: str = ""
+    """The hashes of its tables."""
+
+    @property
+    def content(self) -> tuple[str, ...]:
+        return (self.edges, *(f"{label}:{each}" for label, each in sorted(self.nodes.items())))
+
+
+class Index(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    format: int = FORMAT
+    sources: dict[str, Source] = {}
+    entries: tuple[SourceOptions, ...] = ()
+    """What `load` was given, oldest first."""
+    excluded: tuple[str, ...] = ()
+    """Files that were unloaded, though a folder or glob has them."""
+    salt: str = ""
+    forgotten: tuple[str, ...] = ()
+    digest: str = ""
+    duplicates: int = 0
+    """How many people the graph of that digest probably has twice."""
+
+
+def distinct(sources: Mapping[str, Source]) -> dict[str, Source]:
+    first = {source.content: name for name, source in reversed(list(sources.items()))}
+    return {name: source for name, source in sources.items() if first[source.content] == name}
+
+
+def home(workspace: Path) -> Path:
+    return workspace / ".graphdb" / "sources"
+
+
+def read_index(workspace: Path) -> Index:
+    path = home(workspace) / INDEX
+    if not path.exists():
+        return Index()
+    try:
+        stored = json.loads(path.read_bytes())
+        if stored["format"] > FORMAT:
+            raise GraphdbError(f"{path} was written by a newer graphdb-app. Upgrade graphdb-app.")
+        return Index(**stored)
+    except (OSError, ValueError, KeyError, TypeError):
+        raise GraphdbError(
+            f"{path} is damaged. Restore a backup, or remove it and load the sources again."
+        ) from None
+
+
+def write(workspace: Path, index: Index, fresh: Mapping[str, bytes]) -> None:
+    folder = home(workspace)
+    try:
+        for each in (folder.parent, folder):
+            each.mkdir(0o700, exist_ok=True)
+    except OSError as error:
+        raise GraphdbError(f"{folder} could not be made: {error.strerror}.") from None
+    used = {each for source in index.sources.values() for each in (source.edges, *source.nodes.values())}
+    for name in used & fresh.keys():
+        write_atomically(folder / f"{name}.parquet", fresh[name])
+    entries = [entry.model_dump(exclude_unset=True) for entry in index.entries]
+    write_atomically(
+        folder / INDEX, json.dumps({**index.model_dump(), "entries": entries}, indent=1).encode()
+    )
+    for path in folder.iterdir():
+        if path.name != INDEX and path.stem not in used:
+            path.unlink(missing_ok=True)
+
+
+def packed(source: Source, tables: Tables, fresh: dict[str, bytes]) -> Source:
+    """The source with these tables, whose bytes are added to `fresh`."""
+
+    def pack(frame: pd.DataFrame) -> str:
+        columns = {}
+        for name, column in frame.items():
+            try:
+                columns[name] = pa.array(column, from_pandas=column.dtype != float)
+            except (pa.ArrowException, OverflowError, UnicodeError) as error:
+                raise InputError(
+                    f"{source.path or source.format}: Neo4j cannot store {name!r}: {error}."
+                ) from None
+        sink = pa.BufferOutputStream()
+        pq.write_table(pa.table(columns).combine_chunks(), sink, write_statistics=False)
+        name = hashlib.sha256(data := sink.getvalue().to_pybytes()).hexdigest()[:32]
+        fresh[name] = data
+        return name
+
+    latest = tables.edges["time"].max()
+    nodes = {label: pack(table) for label, table in sorted(tables.nodes.items())}
+    newest = None if pd.isna(latest) else float(latest)
+    return source.model_copy(update={"nodes": nodes, "edges": pack(tables.edges), "newest": newest})
+
+
+def unpacked(workspace: Path, source: Source, fresh: Mapping[str, bytes]) -> Tables:
+    def unpack(name: str) -> pd.DataFrame:
+        path = home(workspace) / f"{name}.parquet"
+        try:
+            table = pq.ParquetFile(pa.BufferReader(fresh.get(name) or path.read_bytes())).read()
+        except (OSError, pa.ArrowException):
+            raise GraphdbError(
+                f"The saved tables of {source.path or source.format} are missing or damaged. Load it again."
+            ) from None
+        frame = table.to_pandas(types_mapper=_TYPES.get)
+        for field in table.schema:
+            if pa.types.is_list(field.type):
+                frame[field.name] = pd.Series(table[field.name].to_pylist(), dtype=object)
+        return frame
+
+    return Tables({label: unpack(name) for label, name in source.nodes.items()}, unpack(source.edges))

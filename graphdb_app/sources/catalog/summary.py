@@ -1,0 +1,51 @@
+"""What a load did, as rows: the sources, the graph they make, and all that was left out."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from graphdb_app.base.tables import EDGE_KEY
+from graphdb_app.sources.catalog.core import Catalog
+
+EXAMPLES = 3
+Row = tuple[str, str, int | None, str]
+
+
+def summary(catalog: Catalog) -> pd.DataFrame:
+    """`what` is one of source, nodes, relationships, matched, skipped and doubt."""
+    rows = [*_sources(catalog), *_graph(catalog), *_left_out(catalog)]
+    return pd.DataFrame(rows, columns=["what", "name", "count", "detail"]).astype({"count": "Int64"})
+
+
+def _sources(catalog: Catalog) -> Iterator[Row]:
+    for outcome in catalog.outcomes:
+        if outcome.state != "skipped":
+            source = catalog.index.sources.get(outcome.source)
+            detail = ", ".join(filter(None, (outcome.format, outcome.state)))
+            yield "source", outcome.source, source.rows if source else None, detail
+
+
+def _graph(catalog: Catalog) -> Iterator[Row]:
+    tables = catalog.wanted()
+    for label, nodes in tables.nodes.items():
+        yield "nodes", label, len(nodes), ""
+    events = tables.edges["type"].value_counts()
+    for type, count in tables.edges.drop_duplicates(EDGE_KEY).groupby("type").size().items():
+        yield "relationships", type, count, f"{events[type]:,} events" * int(events[type] > count)
+    for label, count in catalog.built.matched.items():
+        yield "matched", label, count, "in more than one source"
+
+
+def _left_out(catalog: Catalog) -> Iterator[Row]:
+    for outcome in catalog.outcomes:
+        if outcome.state == "skipped":
+            yield "skipped", outcome.source, None, " ".join(outcome.notes).partition(" An edge list")[0]
+        for reason, count in outcome.skipped.items():
+            yield "skipped", outcome.source, count, reason
+    for doubt, uses in catalog.built.doubts.items():
+        commonest = uses.groupby(level=0).sum().sort_values(ascending=False, kind="stable").index
+        examples = [f"{each:.60}" for each in commonest[:EXAMPLES]] + ["..."] * (len(commonest) > EXAMPLES)
+        what = "skipped" if doubt.endswith(", left out") else "doubt"
+        yield what, ", ".join(examples), int(uses.sum()), doubt.removesuffix(", left out")
+    for address in catalog.built.shared_addresses[:EXAMPLES]:
+        yield "doubt", address, None, "several people in one table have this address, so it joins nobody"

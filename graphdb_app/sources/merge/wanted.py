@@ -1,0 +1,192 @@
+"""The wanted graph: one pure function of the sources' tables, the aliases and the retention period."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from graphdb_app.base.tables import EDGE_COLUMNS, Tables, no_edges
+from graphdb_app.graph.core import PERSON
+from graphdb_app.sources.merge import records
+from graphdb_app.sources.merge.aliases import Aliases
+from graphdb_app.sources.merge.identity import EXPORTED, LISTED, emails
+from graphdb_app.sources.merge.names import addresses
+from graphdb_app.sources.merge.resolving import CELL, END, EXACT, LINKED, Resolver
+from graphdb_app.sources.tables.plain import REFERENCE
+from graphdb_app.sources.tables.properties import stack
+from graphdb_app.sources.tables.values import among
+
+REFERRING_PROPERTIES = {("Project", "lead"): PERSON, (PERSON, "team"): "Team"}
+
+
+@dataclass(frozen=True)
+class Wanted:
+    tables: Tables
+    accounts: pd.DataFrame
+    """A row for each time a source gives a person: its properties, its `_origin`, and the `_person` it is."""
+    references: pd.DataFrame
+    """Each thing `given` for a person at the end of an edge, and the `id` that it was taken for."""
+    doubts: dict[str, pd.Series]
+    """By what happened to them: how often each unsettled reference was made."""
+    shared_addresses: list[str]
+    matched: dict[str, int]
+    """By label: how many nodes more than one source gives or mentions."""
+
+
+def build(
+    sources: Mapping[str, Tables], plain: Collection[str], aliases: Aliases = (), since: float | None = None
+) -> Wanted:
+    """`plain` names the sources that are plain tables, and `since` is when the retention period starts."""
+    sources = records.newest(sources)
+    if since is not None:
+        sources = {name: records.retained(tables, since) for name, tables in sources.items()}
+    names = sorted(sources, key=records.by_age, reverse=True)  # the later name wins a disagreement
+    given: dict[str, list[pd.DataFrame]] = {}
+    for name in names:
+        for label, table in sources[name].nodes.items():
+            given.setdefault(label, []).append(
+                table.assign(_origin=name, _rank=LISTED if name in plain else EXPORTED)
+            )
+    edges = stack([no_edges(), *(sources[name].edges.assign(origin=name) for name in names)])
+    edges = edges.assign(
+        **{name: _nothing(edges) for name in ("origin", "record", REFERENCE) if name not in edges}
+    )
+
+    resolver = Resolver({label: stack(tables) for label, tables in given.items()}, aliases)
+    ends, codes = _distinct_ends(edges, plain)
+    found = resolver.resolve(ends)
+    edges = records.facts_once(_between(edges, codes, found))
+    edges = edges[edges["weight"] != 0].drop(columns=["record", REFERENCE])
+    edges = edges[[*EDGE_COLUMNS, "origin", *sorted(set(edges) - {*EDGE_COLUMNS, "origin"})]]
+
+    meant = ends[["label", "given"]].assign(id=found["id"][~found.index.duplicated()])
+    accounts = resolver.nodes[PERSON]
+    accounts = accounts.assign(_person=resolver.known_as(accounts["id"]))
+    nodes = {
+        label: _referring(label, _merged_people(accounts) if label == PERSON else _one_row_each(rows), meant)
+        for label, rows in sorted(resolver.nodes.items())
+        if len(rows)
+    }
+    references = meant[meant["label"] == PERSON][["given", "id"]]
+    return Wanted(
+        Tables(nodes, _tidied(edges)),
+        accounts,
+        references,
+        resolver.doubts,
+        resolver.shared_addresses,
+        _matched(resolver.nodes | {PERSON: accounts.assign(id=accounts["_person"])}, ends, found),
+    )
+
+
+def _matched(nodes: Mapping[str, pd.DataFrame], ends: pd.DataFrame, found: pd.DataFrame) -> dict[str, int]:
+    mentioned = found.assign(_origin=ends["origin"].array.take(found.index.to_numpy(int)))
+    given = [rows[["id", "_origin"]].assign(label=label) for label, rows in nodes.items()]
+    seen = pd.concat([mentioned, *given]).dropna().drop_duplicates()
+    counts = seen[seen.duplicated(["label", "id"])].groupby("label")["id"].nunique()
+    return {label: int(count) for label, count in counts.items()}
+
+
+def _nothing(table: pd.DataFrame) -> pd.Series:
+    return pd.Series(index=table.index, dtype="str")
+
+
+def _distinct_ends(edges: pd.DataFrame, plain: Collection[str]) -> tuple[pd.DataFrame, np.ndarray]:
+    """The distinct ends, and the number among them of each edge's source (row 0) and target (row 1)."""
+    usual = np.select(
+        [edges[REFERENCE].notna(), edges["origin"].isin(list(plain)), edges["record"].notna()],
+        [EXACT, END, LINKED],
+        EXACT,
+    )
+    both = pd.concat(
+        pd.DataFrame(
+            {
+                "label": edges[f"{end}_label"],
+                "given": edges[end],
+                "origin": edges["origin"],
+                "how": np.where(edges[REFERENCE] == end, CELL, usual),
+            }
+        )
+        for end in ("source", "target")
+    )
+    groups = both.groupby(["label", "given", "how", "origin"])
+    return groups.size().reset_index(name="uses"), groups.ngroup().to_numpy().reshape(2, -1)
+
+
+def _between(edges: pd.DataFrame, codes: np.ndarray, found: pd.DataFrame) -> pd.DataFrame:
+    """The edges between the nodes that their ends turned out to be."""
+    rows = pd.DataFrame({"row": np.arange(len(edges)), "source": codes[0], "target": codes[1]})
+    for end in ("source", "target"):
+        rows = rows.merge(pd.DataFrame({end: found.index.astype(int), f"{end}_at": np.arange(len(found))}))
+    # Only an edge list can tie a node to itself, and only by saying so: not by way of two spellings.
+    same = found.groupby(["label", "id"]).ngroup().to_numpy()
+    rows = rows[(same[rows["source_at"]] != same[rows["target_at"]]) | (rows["source"] == rows["target"])]
+    settled = {
+        name: found[column].array.take(rows[f"{end}_at"].to_numpy())
+        for end in ("source", "target")
+        for name, column in ((end, "id"), (f"{end}_label", "label"))
+    }
+    return edges.drop(columns=list(settled)).iloc[rows["row"]].reset_index(drop=True).assign(**settled)
+
+
+def _tidied(edges: pd.DataFrame) -> pd.DataFrame:
+    edges = edges.drop(
+        columns=[name for name in edges.columns[len(EDGE_COLUMNS) + 1 :] if edges[name].isna().all()]
+    )
+    edges = edges.astype({name: "str" for name in edges if edges[name].dtype.kind in "OMb"})
+    return edges.reset_index(drop=True)
+
+
+def _one_row_each(rows: pd.DataFrame) -> pd.DataFrame:
+    """Each property comes from the first source to have it: tables before exports."""
+    table = (
+        rows.sort_values("_rank", kind="stable").drop(columns=["_origin", "_rank"]).dropna(axis=1, how="all")
+    )
+    if len(table.columns) > 1 and table["id"].duplicated().any():
+        table = table.groupby("id", as_index=False).first()
+    if "class" in table and table["class"].dtype == object:
+        table["class"] = (
+            table["class"]
+            .map(lambda each: each[0] if isinstance(each, list) and len(each) == 1 else each)
+            .astype(object)
+        )
+    table = table.drop_duplicates("id").sort_values("id", ignore_index=True)
+    return table[["id", *sorted(table.columns.drop("id"))]]
+
+
+def _merged_people(accounts: pd.DataFrame) -> pd.DataFrame:
+    """`aliases` lists a person's other ids, and `emails` all their addresses if there are several."""
+    renamed = accounts["id"] != accounts["_person"]
+    ordered = pd.concat([accounts[~renamed], accounts[renamed].sort_values("id", kind="stable")])
+    if "name" in ordered and renamed.any():  # of "Rao, Ishani" and "Ishani Rao", the latter
+        inverted = ordered["name"].astype("str").str.contains(",")
+        upright = (ordered["name"].notna() & ~inverted).groupby(ordered["_person"]).transform("any")
+        ordered = ordered.assign(
+            name=ordered["name"].mask(inverted & upright & (ordered["_rank"] == EXPORTED))
+        )
+    people = _one_row_each(
+        ordered.assign(id=ordered["_person"]).drop(columns=["_person", "emails"], errors="ignore")
+    )
+    others = accounts[renamed]
+    others = others[others["_origin"].notna() | ~others.index.isin(addresses(others["id"]).index)]
+    found = emails(accounts)
+    for name, owners, items, least in (
+        ("aliases", others["_person"], others["id"], 1),
+        ("emails", accounts["_person"].loc[found.index], found, 2),
+    ):
+        pairs = pd.DataFrame({"id": owners.array, name: items.array}).drop_duplicates().sort_values(name)
+        pairs = pairs[pairs.groupby("id")[name].transform("size") >= least]
+        if len(pairs):
+            people[name] = people["id"].map(pairs.astype({name: object}).groupby("id")[name].agg(list))
+    return people
+
+
+def _referring(label: str, nodes: pd.DataFrame, meant: pd.DataFrame) -> pd.DataFrame:
+    """A project's `lead` and a person's `team` hold the id that the cell was taken for."""
+    for (owner, name), other in REFERRING_PROPERTIES.items():
+        if owner == label and name in nodes and nodes[name].dtype == "str":
+            ids = (
+                meant[meant["label"] == other].drop_duplicates("given", keep="last").set_index("given")["id"]
+            )
+            nodes[name] = nodes[name].mask(among(nodes[name], ids.index), nodes[name].map(ids).astype("str"))
+    return nodes

@@ -1,0 +1,94 @@
+"""Which part of a code base each changed file belongs to, by the names that its folders have today."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from posixpath import dirname
+
+from graphdb_app.sources.systems.git.history import Commit
+
+_WRAPPERS = {
+    *("src", "source", "sources", "lib", "libs", "pkg", "packages", "internal", "app", "apps", "modules"),
+    *("crates", "services", "main", "java", "kotlin", "scala", "com", "org"),
+}
+_FOREIGN = re.compile(
+    r"""
+    (^|/)(_?vendor(ed|s)?|third[-_]?party|3rd[-_]?party|node_modules|bower_components|Pods|\.yarn|\.?venv
+        |site-packages|dist|_*generated_*|__snapshots__|__pycache__)/
+    | ^(build|target|extern(al)?s?)/
+    | (\.lock|-lock\.(json|yaml)|(^|/)go\.sum|\.min\.(js|css)|\.(js|css)\.map
+        |_pb2(_grpc)?\.pyi?|\.pb\.(go|cc|h)|[._]generated\.\w+|\.designer\.cs|\.snap)$
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_MANY_PARTS = 5
+
+
+def is_foreign(path: str) -> bool:
+    """Whether a file is vendored or generated, to judge by its path."""
+    return bool(_FOREIGN.search(path))
+
+
+def follow_renames(commits: list[Commit], present: Collection[str]) -> None:
+    """Give each change the path that its file has now. `commits` are newest first.
+
+    A file that was deleted before its folder moved goes with the folder.
+    """
+    folders = {folder for path in present for folder in _folders(path)}
+    files: dict[str, str] = {}
+    moved: dict[str, str] = {}
+
+    def now(path: str) -> str:
+        if path in files:
+            return files[path]
+        folder = next((folder for folder in _folders(path) if folder in moved), None) if moved else None
+        return (moved[folder] + path[len(folder) :]).lstrip("/") if folder else path
+
+    for commit in commits:
+        renamed = {}
+        destinations: dict[str, Counter[str]] = defaultdict(Counter)
+        for change in commit.changes:
+            change.path = now(change.path)
+            if change.old_path:
+                renamed[change.old_path] = change.path
+                for old, new in zip(_folders(change.old_path), _folders(change.path), strict=False):
+                    if old not in folders:
+                        destinations[old][new] += 1
+                    if old.rpartition("/")[2] != new.rpartition("/")[2]:
+                        break
+        files |= renamed
+        moved |= {old: news.most_common(1)[0][0] for old, news in destinations.items()}
+
+
+class Areas:
+    """An area is the first folder on a path that is more than a wrapper around the others."""
+
+    def __init__(self, repository: str, present: Collection[str]) -> None:
+        self.repository = repository
+        self.total = len(present)
+        self.sizes = Counter(folder for path in present for folder in _folders(path))
+        self.parts = Counter(dirname(folder) for folder in self.sizes)
+        self.with_files = {dirname(path) for path in present}
+
+    def of(self, path: str) -> str | None:
+        """Files at the top, which everybody touches, have none, unless there are no folders."""
+        folders = _folders(path)[::-1]
+        if not folders:
+            return None if self.sizes else self.repository
+        return next((each for each in folders if not self._wraps(each)), folders[-1]).rpartition("/")[2]
+
+    def _wraps(self, folder: str) -> bool:
+        above, _, name = folder.rpartition("/")
+        named = name.lower() in _WRAPPERS or _plain(name) == _plain(self.repository)
+        only_child = bool(above) and self.parts[above] == 1 and above not in self.with_files
+        holds_most = self.sizes[folder] > self.total / 2 and self.parts[folder] >= _MANY_PARTS
+        return named or only_child or holds_most
+
+
+def _folders(path: str) -> list[str]:
+    """The folders above a path, innermost first."""
+    return [path[: slash.start()] for slash in re.finditer("/", path)][::-1]
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[-_.]", "", name.lower())

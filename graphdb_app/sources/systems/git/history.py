@@ -1,0 +1,154 @@
+"""Asks git about a repository, without letting the repository run anything."""
+
+import math
+import os
+import re
+import subprocess
+import tempfile
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from graphdb_app.errors import GraphdbError, InputError
+from graphdb_app.sources.io import limits
+from graphdb_app.sources.tables.values import LAST_SECOND
+
+Identity = tuple[str, str]
+"""Name and address."""
+_SETTINGS = ("core.fsmonitor=false", f"core.hooksPath={os.devnull}", "log.showSignature=false")
+_FIELDS = ("%H", "%P", "%an", "%ae", "%at", "%cn", "%ce", "%ct", "%B")
+_LOG = (
+    *("log", "-z", "--name-status", "--root", "--topo-order", "--encoding=UTF-8", "--ignore-submodules"),
+    *("--no-ext-diff", "--no-textconv", "--no-show-signature", "--no-notes", "--no-color", "-l400"),
+    f"--format={'%x00'.join(_FIELDS)}",
+)
+
+
+@dataclass(slots=True)
+class Change:
+    status: str
+    """As git has it: A, M, D, or R and a percentage of likeness."""
+    path: str
+    old_path: str | None = None
+
+
+@dataclass(slots=True)
+class Commit:
+    sha: str
+    parents: list[str]
+    author: Identity
+    time: float
+    committer: Identity
+    committed: float
+    message: str
+    changes: list[Change] = field(default_factory=list)
+
+    @property
+    def subject(self) -> str:
+        return self.message.lstrip().partition("\n")[0]
+
+
+def commits(repository: Path) -> Iterator[Commit]:
+    """The history of HEAD, each commit before its parents. A merge lists no changes."""
+    # Telling a renamed and edited file takes its content, which a partial clone would have to fetch.
+    partial = ask(repository, "config", "--get-regexp", r"promisor$|^extensions\.partialclone$")
+    words = _words(repository, *_LOG, "-M100%" if partial else "-M", "HEAD", "--")
+    commit = None
+    for word in words:
+        word = word.lstrip("\n")
+        if commit and len(word) <= len("R100"):
+            first = next(words)
+            commit.changes.append(Change(word, next(words), first) if word[0] == "R" else Change(word, first))
+            continue
+        if commit:
+            yield commit
+        parents, name, email, time, committer, address, committed, message = (
+            next(words) for _ in _FIELDS[1:]
+        )
+        author, seconds = (name, email), [_seconds(each) for each in (time, committed)]
+        commit = Commit(word, parents.split(), author, seconds[0], (committer, address), seconds[1], message)
+    if commit:
+        yield commit
+
+
+def _seconds(text: str) -> float:
+    """Damaged commits have no time, or one beyond the calendar."""
+    return float(text) if text.isdigit() and float(text) <= LAST_SECOND else math.nan
+
+
+def ask(repository: Path, *arguments: str) -> str:
+    """What a command prints; nothing if it fails, as it does for a setting or file that is absent."""
+    try:
+        return "".join(_words(repository, *arguments)).strip()
+    except InputError:
+        return ""
+
+
+def head(repository: Path) -> str:
+    """The commit that is checked out; nothing if there is none yet. A repository that git refuses fails."""
+    list(_words(repository, "rev-parse", "--git-dir"))
+    return ask(repository, "rev-parse", "--verify", "--quiet", "HEAD")
+
+
+def files_at_head(repository: Path) -> Iterator[str]:
+    return _words(repository, "ls-tree", "-r", "-z", "--name-only", "HEAD")
+
+
+def mailmapped(repository: Path, identities: Iterable[Identity]) -> dict[Identity, Identity]:
+    """Asked separately, because `git log` does not apply the mailmap to trailers."""
+    asked = list(identities)
+    lines = "".join("{} <{}>\n".format(*(re.sub(r"[<>\n]", "", part) for part in each)) for each in asked)
+    answers = "".join(_words(repository, "check-mailmap", "--stdin", given=lines)).split("\n")
+    parts = (answer.removesuffix(">").rpartition("<") for answer in answers)
+    return {each: (name.strip(), email) for each, (name, _, email) in zip(asked, parts, strict=False)}
+
+
+def marked_foreign(repository: Path, paths: Iterable[str]) -> set[str]:
+    """The paths that .gitattributes calls vendored or generated."""
+    arguments = ("check-attr", "-z", "--stdin", "linguist-vendored", "linguist-generated")
+    words = list(_words(repository, *arguments, given="".join(f"{path}\0" for path in paths)))
+    return {path for path, value in zip(words[::3], words[2::3], strict=True) if value in ("set", "true")}
+
+
+def _words(repository: Path, *arguments: str, given: str = "") -> Iterator[str]:
+    """A command's output as it comes, split at each NUL."""
+    environment = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith("GIT_") or name.startswith("GIT_CONFIG_")
+    }
+    environment |= {
+        "GIT_ALLOW_PROTOCOL": "none",  # outranks the repository's settings, so no transport can start
+        "GIT_NO_LAZY_FETCH": "1",
+        "GIT_OPTIONAL_LOCKS": "0",
+        "GIT_CEILING_DIRECTORIES": str(repository.resolve().parent),
+        "GIT_FLUSH": "0",
+    }
+    settings = [word for setting in _SETTINGS for word in ("-c", setting)]
+    command = ["git", "--no-pager", "-C", str(repository.resolve()), *settings, *arguments]
+    with tempfile.TemporaryFile() as question, tempfile.TemporaryFile() as complaints:
+        question.write(given.encode())
+        question.seek(0)
+        try:
+            process = subprocess.Popen(
+                command, stdin=question, stdout=subprocess.PIPE, stderr=complaints, env=environment
+            )
+        except FileNotFoundError:
+            raise GraphdbError("Reading a repository needs git. Install it and put it on the PATH.") from None
+        with process:
+            assert process.stdout
+            rest = b""
+            while piece := process.stdout.read(limits.MB):
+                *whole, rest = (rest + piece).split(b"\0")
+                if len(rest) > limits.LARGEST_FIELD:
+                    raise InputError(
+                        f"{repository} has a field of more than {limits.LARGEST_FIELD // limits.MB} MB."
+                    )
+                yield from (word.decode(errors="replace") for word in whole)
+        if process.returncode:
+            complaints.seek(0)
+            raise InputError(
+                f"git cannot read {repository}: {complaints.read(2000).decode(errors='replace').strip()}"
+            )
+        if rest:
+            yield rest.decode(errors="replace")

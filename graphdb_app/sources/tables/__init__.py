@@ -1,0 +1,1 @@
+"""Recognising plain tables, and mapping their columns."""
