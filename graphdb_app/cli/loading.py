@@ -40,6 +40,9 @@ def reading(
     read_as: Annotated[
         str | None, Option("--as", metavar="FORMAT", help=f"Read as one of: table, {', '.join(EXPORTS)}.")
     ] = None,
+    keep: Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="Also store this column; repeatable.")
+    ] = None,
     accumulate: Annotated[
         bool | None, Option(help="Keep what earlier versions of the files gave.", show_default=False)
     ] = None,

@@ -36,14 +36,16 @@ class SourceOptions(BaseModel):
     encoding: str | None = None
     date_order: DateOrder | None = None
     decimal: Literal[".", ","] | None = None
-    accumulate: bool = False
-    """The file holds only a recent window: keep what its earlier versions gave."""
+    accumulate: bool | None = None
+    """Whether to keep what the file's earlier versions gave. By default, that depends on what the file holds."""
 
     sheet: str | None = None
     """Read only this sheet of a workbook."""
     table: TableKind | None = None
     columns: dict[str, str] = Field(default_factory=dict)
     """Our name for a column, and its header in the file: {"id": "Badge"}. Naming a sensitive one loads it."""
+    keep: tuple[str, ...] = ()
+    """Further columns to store, by header or by the name of the property that they become."""
     ignore: tuple[str, ...] = ()
     """Headers of columns to leave out."""
     links: dict[str, Link] = Field(default_factory=dict)

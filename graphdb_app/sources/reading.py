@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 
 from graphdb_app.base.tables import Tables
 
+Line = tuple[str, int | None, str]
+"""A summary's `what`, `count` and `detail` about one source."""
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -26,3 +29,7 @@ class Reading:
     """How many things were left out, by reason: {"messages by bots": 3}."""
     notes: list[str] = field(default_factory=list)
     """Doubts that the user should hear about."""
+    left_out: tuple[str, ...] = ()
+    """The headers of the columns that are stored only when `keep` names them."""
+    lines: list[Line] = field(default_factory=list)
+    """Further rows for the summary of the load."""

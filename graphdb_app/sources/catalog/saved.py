@@ -41,6 +41,8 @@ class Source(BaseModel):
     """Whether the file ended with a line end."""
     accumulates: bool = False
     """Whether its tables may hold what no file has any more."""
+    left_out: tuple[str, ...] = ()
+    """The headers of the columns that were not stored."""
     newest: float | None = None
     """The time of its latest event."""
     nodes: dict[str, str] = {}

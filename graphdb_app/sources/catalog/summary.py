@@ -23,6 +23,7 @@ def _sources(catalog: Catalog) -> Iterator[Row]:
             source = catalog.index.sources.get(outcome.source)
             detail = ", ".join(filter(None, (outcome.format, outcome.state)))
             yield "source", outcome.source, source.rows if source else None, detail
+            yield from ((what, outcome.source, count, detail) for what, count, detail in outcome.lines)
 
 
 def _graph(catalog: Catalog) -> Iterator[Row]:

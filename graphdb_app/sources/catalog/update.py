@@ -21,7 +21,7 @@ from graphdb_app.sources.merge import records
 from graphdb_app.sources.merge.forgetting import Forgotten
 from graphdb_app.sources.merge.identity import shared_addresses
 from graphdb_app.sources.options import SourceOptions
-from graphdb_app.sources.reading import Reading
+from graphdb_app.sources.reading import Line, Reading
 from graphdb_app.sources.tables.storable import storable
 
 SMALLEST_SHARE, FEW_ROWS = 0.5, 4
@@ -37,6 +37,7 @@ class Outcome:
     format: str = ""
     skipped: Counter[str] = field(default_factory=Counter)
     notes: Sequence[str] = ()
+    lines: Sequence[Line] = ()
 
 
 class Update:
@@ -140,7 +141,9 @@ class Update:
             tables = records.accumulated(self._tables(old) if old else Tables(), tables)
             tables = tables if self.since is None else records.retained(tables, self.since)
         source = saved.packed(
-            source.model_copy(update={"accumulates": options.accumulate}), tables, self.fresh
+            source.model_copy(update={"accumulates": bool(options.accumulate), "left_out": reading.left_out}),
+            tables,
+            self.fresh,
         )
         twin = next((each for each, other in self.sources.items() if other.content == source.content), name)
         notes = [] if _size(reading.tables) else [f"{name} has no rows."]
@@ -155,7 +158,9 @@ class Update:
         state: Literal["added", "changed", "unchanged"] = "unchanged"
         if not old or old.content != source.content:
             state = "changed" if old else "added"
-        self.outcomes.append(Outcome(name, state, reading.format, reading.skipped, [*reading.notes, *notes]))
+        self.outcomes.append(
+            Outcome(name, state, reading.format, reading.skipped, [*reading.notes, *notes], reading.lines)
+        )
 
     def unload(self, reference: str) -> bool:
         """Whether the reference is the name, path, folder or glob of any source."""
