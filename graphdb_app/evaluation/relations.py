@@ -46,7 +46,7 @@ class TypedSplit:
     triples: Triples
     """Of the whole graph."""
     tested: Bools
-    """The triples that `before` lacks, between nodes that it knows."""
+    """The triples that `before` lacks either way, between nodes that it knows."""
     time: float | None
 
 
@@ -96,8 +96,9 @@ def evaluate_relations(
 
 
 def typed_split(graph: Graph, cut: Moment | None, hide: float | None, seed: int) -> TypedSplit:
-    """As the ordinary backtest splits, but a pair's first tie of each type counts as new."""
+    """As the ordinary backtest splits, but a pair's first tie of each type, either way, counts as new."""
     triples = Triples.of(graph)
+    bond, bonds = triples.bond, triples.bond.max(initial=-1) + 1
 
     def split(before: Graph, later: Bools, time: float | None) -> TypedSplit:
         known = before.connected[triples.source] & before.connected[triples.target]
@@ -105,18 +106,17 @@ def typed_split(graph: Graph, cut: Moment | None, hide: float | None, seed: int)
 
     if hide is None:
         began = triples.least(np.nan_to_num(graph.time[triples.of_event >= 0], nan=-np.inf))
+        met = pd.Series(began).groupby(bond).min().to_numpy()
         time = (
-            to_seconds(cut, end_of_day=True)
-            if cut is not None
-            else time_when(np.sort(began[began > -np.inf]), MET)
+            time_when(np.sort(met[met > -np.inf]), MET) if cut is None else to_seconds(cut, end_of_day=True)
         )
-        if time is not None and (found := split(graph.until(time), began > time, time)).tested.any():
+        if time is not None and (found := split(graph.until(time), met[bond] > time, time)).tested.any():
             return found
         if cut is not None:
             raise Unanswerable(
                 f"No tie between nodes known by {cut} began after it. The graph has {graph.summary()}."
             )
-    hidden = np.random.default_rng(seed).permutation(len(triples)) < round((hide or HIDDEN) * len(triples))
+    hidden = np.random.default_rng(seed).permutation(bonds)[bond] < round((hide or HIDDEN) * bonds)
     found = split(graph.with_events(~np.append(hidden, False)[triples.of_event]), hidden, None)
     if not found.tested.any():
         raise Unanswerable("There is nothing to test on: the graph has too few ties to hide some.")
@@ -147,18 +147,18 @@ def _turn(
 
 
 def _examples(split: TypedSplit, type: str, random: np.random.Generator) -> tuple[Ints, Ints, Bools]:
-    """New ties of the type, and as many pairs of known nodes with the same labels and no such tie; shuffled."""
+    """New ties of the type, and as many pairs of known nodes with the same labels and none either way; shuffled."""
     triples, known, size = split.triples, split.before.connected, split.before.size
     new = random.permutation(np.flatnonzero(split.tested & (triples.types == type)))[:MOST]
     sources, targets = [triples.source[new]], [triples.target[new]]
-    relation, near, far = triples.both_ways
+    ends = triples.source[triples.types == type], triples.target[triples.types == type]
+    one_way = sparse.csr_array((np.ones(len(ends[0])), ends), shape=(size, size))
+    taken = one_way + one_way.T
     for number, count in zip(*np.unique(triples.relation[new], return_counts=True), strict=True):
         one, other = (
             np.flatnonzero(known & (triples.labels == triples.relations[end][number]))
             for end in ("near", "far")
         )
-        ends = near[relation == number], far[relation == number]
-        taken = sparse.csr_array((np.ones(len(ends[0])), ends), shape=(size, size))
         apart = strangers(one, other, taken[one], count, random)
         sources.append(one[row_numbers(apart)])
         targets.append(apart.indices)

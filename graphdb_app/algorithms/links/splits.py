@@ -1,6 +1,9 @@
-"""A graph split into what a method may see and the ties that it should then find."""
+"""A graph split into what a method may see and the ties that it should then find.
 
-from dataclasses import dataclass
+A split parts pairs, whichever way their ties point: b→a gives a→b away wherever ties are mostly returned.
+"""
+
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -23,11 +26,15 @@ class Split:
 
     @cached_property
     def rules(self) -> Rules:
-        return rules_of(self.before)
+        """A pair with a tie either way is neither a tie to find nor a wrong answer."""
+        rules = rules_of(self.before)
+        if not self.before.directed:
+            return rules
+        return replace(rules, barred=(rules.barred + rules.barred.T).sign())
 
     @cached_property
     def new(self) -> Pairs:
-        """Ones for the ties that `after` adds between people who take part in `before`."""
+        """Ones for the ties that `after` adds between strangers who take part in `before`."""
         added = sparse.coo_array(ties(self.after) > self.rules.barred)
         known = self.rules.open[added.row] & self.rules.open[added.col]
         return sparse.csr_array((np.ones(known.sum()), (added.row[known], added.col[known])), added.shape)
@@ -48,7 +55,7 @@ def first_meetings(graph: Graph) -> Floats:
     """When each pair first met, in order. Pairs with an undated tie have always known each other."""
     real = (graph.source != graph.target) & (graph.weight != 0)
     times = pd.Series(np.nan_to_num(graph.time[real], nan=-np.inf))
-    first = times.groupby(pair_keys(graph.source, graph.target, graph.directed)[real], sort=False).min()
+    first = times.groupby(pair_keys(graph.source, graph.target, directed=False)[real], sort=False).min()
     return np.sort(first[first > -np.inf].to_numpy())
 
 
@@ -63,16 +70,16 @@ def cut_at(graph: Graph, time: float) -> Split:
 
 
 def hide_ties(graph: Graph, share: float, seed: int) -> Split:
-    """Hide this share of the ties at random, or as many as leave each component connected."""
+    """Hide all ties of this share of the pairs, or of as many as leave each component connected."""
     from scipy.sparse.csgraph import minimum_spanning_tree
 
     real = (graph.source != graph.target) & (graph.weight != 0)
-    keys = pair_keys(graph.source, graph.target, graph.directed)
+    keys = pair_keys(graph.source, graph.target, directed=False)
     pairs, random = np.unique(keys[real]), np.random.default_rng(seed)
     ends = ((pairs >> 32).astype(np.int32), (pairs & 0xFFFFFFFF).astype(np.int32))
     lots = sparse.csr_array((random.permutation(len(pairs)) + 1.0, ends), shape=(graph.size, graph.size))
     forest = minimum_spanning_tree(lots).tocoo()
-    spare = np.setdiff1d(pairs, pair_keys(forest.row, forest.col, graph.directed), assume_unique=True)
+    spare = np.setdiff1d(pairs, pair_keys(forest.row, forest.col, directed=False), assume_unique=True)
     hidden = random.permutation(spare)[: round(share * len(pairs))]
     return Split(graph.with_events(~np.isin(keys, hidden)), graph, None)
 

@@ -39,7 +39,7 @@ Columns = Annotated[tuple[str, ...], LIST]
 FEWEST_SOURCES = 10
 """With fewer people who gain a tie, a split has too little to teach."""
 HIDDEN = 0.2
-REVISION = 2
+REVISION = 3
 """Part of the key under which a model is kept. Raise it whenever a feature changes."""
 
 

@@ -125,11 +125,13 @@ def fit(
     """
     random, count = np.random.default_rng(seed), len(triples)
     strength, age = triples.strength_and_age(graph, half_life)
+    first_of_bond = np.unique(triples.bond, return_index=True)[1][triples.bond]
 
     def drawn(among: Bools, number: int) -> Ints:
-        """Without replacement, by the Gumbel trick."""
+        """About that many, each with its mirror image. Without replacement, by the Gumbel trick."""
         luck = np.where(among, random.gumbel(size=count) + np.log(fading(age, half_life) + FLOOR), -np.inf)
-        return np.sort(np.argpartition(-luck, number - 1)[:number])
+        luck = luck[first_of_bond]
+        return np.flatnonzero(luck >= np.partition(luck, -number)[-number]) if number else np.empty(0, int)
 
     def without(heard: Bools, hidden: Ints) -> Floats:
         return np.asarray(heard & (np.bincount(hidden, minlength=count) == 0), float)

@@ -10,7 +10,7 @@ import pandas as pd
 from graphdb_app.algorithms.links.history import History, fading
 from graphdb_app.base.arrays import Bools, Floats, Ints
 from graphdb_app.errors import InputError, Unanswerable, unknown
-from graphdb_app.graph.core import Graph
+from graphdb_app.graph.core import Graph, pair_keys
 
 NEGATIVE = "NEGATIVE"
 """The adverse type that `read_signs` gives to events of negative weight."""
@@ -104,6 +104,15 @@ class Triples:
     def types(self) -> pd.Categorical:
         """Of each triple."""
         return pd.Categorical(self.relations["type"])[self.relation]
+
+    @cached_property
+    def bond(self) -> Ints:
+        """A number that a triple shares only with its mirror image: the same type and ends, the other way.
+
+        Either gives the other away, so they are hidden together.
+        """
+        pair, pairs = pd.factorize(pair_keys(self.source, self.target, directed=False))
+        return np.asarray(pd.factorize(self.types.codes.astype(np.int64) * len(pairs) + pair)[0])
 
     def holds(self, relation: Ints, source: Ints, target: Ints) -> Bools:
         """Which of these, written as triples are, are among them."""
