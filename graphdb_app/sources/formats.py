@@ -113,6 +113,8 @@ def _read_grids(title: str, grids: list[tuple[Grid, SourceOptions]], where: str)
         Tables(nodes, stack([each.tables.edges for each in readings])),
         sum((each.skipped for each in readings), Counter({"unrecognised sheets": len(notes)})),
         [*notes, *(note for each in readings for note in each.notes)],
+        tuple(dict.fromkeys(header for each in readings for header in each.left_out)),
+        [line for each in readings for line in each.lines],
     )
 
 

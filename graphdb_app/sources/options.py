@@ -43,7 +43,7 @@ class SourceOptions(BaseModel):
     """Read only this sheet of a workbook."""
     table: TableKind | None = None
     columns: dict[str, str] = Field(default_factory=dict)
-    """Our name for a column, and its header in the file: {"id": "Badge"}. Naming a sensitive one loads it."""
+    """Our name for a column, and its header in the file: {"id": "Badge"}. A column that is named is stored."""
     keep: tuple[str, ...] = ()
     """Further columns to store, by header or by the name of the property that they become."""
     ignore: tuple[str, ...] = ()

@@ -12,7 +12,8 @@ from graphdb_app.sources.io import files
 from graphdb_app.sources.io.grid import LONGEST_CELL, read_grid
 from graphdb_app.sources.options import SourceOptions
 from graphdb_app.sources.tables import values
-from graphdb_app.sources.tables.properties import is_sensitive, typed
+from graphdb_app.sources.tables.privacy import is_sensitive
+from graphdb_app.sources.tables.properties import typed
 
 CLEAN = 'id,name,team\n007,Zoë,Quay\nNA,"Abara, Ken",Ops\n'
 SAVED = {

@@ -23,11 +23,11 @@ def test_a_dry_run_gives_the_same_summary_and_writes_nothing(workspace, cli, peo
     assert dry.to_numpy().tolist() == [
         ["source", "mail.csv", 2, "edge list, added"],
         ["source", "people.csv", 4, "people table, added"],
+        ["skipped", "people.csv", 1, "columns that may be personal: salary. To store one: --keep salary"],
         ["nodes", "Person", 2, ""],
         ["relationships", "INTERACTED", 1, "2 events"],
         ["relationships", "REPORTS_TO", 1, ""],
         ["matched", "Person", 2, "in more than one source"],
-        ["skipped", "people.csv", 1, "sensitive columns"],
         ["skipped", "NULL", 1, "placeholders"],
     ]
     assert "nothing changed" in cli(workspace, "load").err

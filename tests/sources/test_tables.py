@@ -11,6 +11,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from graphdb_app.errors import InputError
+from graphdb_app.sources.options import SourceOptions
 
 COMPANY = {
     "people": "id,name,email,team,role,manager,skills,left\n"
@@ -130,7 +131,7 @@ def test_an_hr_export(folder, nodes, edges):
     assert set(nodes(catalog)) == {"0010", "0011", "0013"}
     assert nodes(catalog)["0011"] == {"name": "Ek, Bo", "team": "Quay", "role": "Engineer", "FTE": 0.8}
     assert nodes(catalog)["0013"]["team"] == "NA"
-    assert "sensitive: DOB, Salary" in catalog.outcomes[0].notes[0]
+    assert catalog.sources["export.csv"].left_out == ("Salary", "DOB")
 
 
 def test_references_that_are_sloppy_ambiguous_or_outside(folder, nodes, edges):
@@ -182,7 +183,7 @@ def test_a_mapping(folder, nodes, edges):
     }
     catalog = folder.read(options, x="Badge,id,Chef,Mentor,Note,Salary,Bonus\n1,x,,,n,5,1\n2,y,1,1,n,6,2\n")
     assert edges(catalog) == ["1 MENTORS 2", "2 REPORTS_TO 1"]
-    assert nodes(catalog)["1"] == {"id_2": "x", "pay": 5, "Bonus": 1}
+    assert nodes(catalog)["1"] == {"pay": 5, "Bonus": 1}
     with pytest.raises(InputError, match=r"'Badeg'.*Nearest: 'Badge'"):
         folder.read({"table": "people", "columns": {"id": "Badeg"}}, x="Badge,a\n1,2\n")
 
@@ -216,7 +217,7 @@ def test_parquet_and_json_lines(folder, nodes, edges):
     frame = pd.DataFrame(rows)
     frame.assign(left=pd.to_datetime(frame["left"])).to_parquet(folder.path / "people.parquet")
     for name in ("people.jsonl", "people.parquet"):
-        catalog = folder.open().with_paths([name])
+        catalog = folder.open().with_paths([name], SourceOptions(keep=["tags"]))
         assert nodes(catalog) == {"1": {"tags": ["x"], "left": utc("2024-03-01 10:00")}, "2": {}}
         assert edges(catalog) == ["1 HAS_SKILL a", "1 HAS_SKILL b", "2 REPORTS_TO 1"]
 
@@ -239,13 +240,13 @@ def test_parquet_and_json_lines(folder, nodes, edges):
         ("tasks.csv", "id\n1.21143E+15\n", "row 2.*long id"),
         ("invoices.csv", "id,amount\n1,2\n", "--table"),
         (
-            "people.jsonl",
+            "nodes.jsonl",
             '{"id": 1}\n{"id": 2, "x": [1, "a"]}',
             "row 2, column 'x'.*only text or only numbers",
         ),
-        ("people.jsonl", '{"id": 1, "x": [1, null]}', "row 1, column 'x'"),
-        ("people.jsonl", '{"id": 1, "x": [99999999999999999999]}', "row 1, column 'x'.*too large"),
-        ("people.jsonl", '{"id": 1, "a\\u0000": 1}', "NUL"),
+        ("nodes.jsonl", '{"id": 1, "x": [1, null]}', "row 1, column 'x'"),
+        ("nodes.jsonl", '{"id": 1, "x": [99999999999999999999]}', "row 1, column 'x'.*too large"),
+        ("nodes.jsonl", '{"id": 1, "a\\u0000": 1}', "NUL"),
         ("people.jsonl", '{"id": "\\ud800"}', "Unicode"),
         ("people.jsonl", '{"id": 1}\n{"id":', "line 2: not JSON"),
         ("people.parquet", "id\n1\n", "cannot be read as Parquet"),

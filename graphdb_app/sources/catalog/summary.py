@@ -6,6 +6,7 @@ import pandas as pd
 
 from graphdb_app.base.tables import EDGE_KEY
 from graphdb_app.sources.catalog.core import Catalog
+from graphdb_app.sources.tables.privacy import KEEP
 
 EXAMPLES = 3
 Row = tuple[str, str, int | None, str]
@@ -13,7 +14,7 @@ Row = tuple[str, str, int | None, str]
 
 def summary(catalog: Catalog) -> pd.DataFrame:
     """`what` is one of source, nodes, relationships, matched, skipped and doubt."""
-    rows = [*_sources(catalog), *_graph(catalog), *_left_out(catalog)]
+    rows = [*_sources(catalog), *_graph(catalog), *_left_out(catalog), *_unmatched(catalog)]
     return pd.DataFrame(rows, columns=["what", "name", "count", "detail"]).astype({"count": "Int64"})
 
 
@@ -23,7 +24,9 @@ def _sources(catalog: Catalog) -> Iterator[Row]:
             source = catalog.index.sources.get(outcome.source)
             detail = ", ".join(filter(None, (outcome.format, outcome.state)))
             yield "source", outcome.source, source.rows if source else None, detail
-            yield from ((what, outcome.source, count, detail) for what, count, detail in outcome.lines)
+            yield from (
+                (what, outcome.source, count, detail) for what, count, detail in outcome.lines if what != KEEP
+            )
 
 
 def _graph(catalog: Catalog) -> Iterator[Row]:
@@ -50,3 +53,10 @@ def _left_out(catalog: Catalog) -> Iterator[Row]:
         yield what, ", ".join(examples), int(uses.sum()), doubt.removesuffix(", left out")
     for address in catalog.built.shared_addresses[:EXAMPLES]:
         yield "doubt", address, None, "several people in one table have this address, so it joins nobody"
+
+
+def _unmatched(catalog: Catalog) -> Iterator[Row]:
+    """One `--keep` may be meant for one file of a folder, so it is in doubt only if it matches in none."""
+    tried = [(name, count) for each in catalog.outcomes for what, count, name in each.lines if what == KEEP]
+    for name in sorted({name for name, _ in tried} - {name for name, count in tried if count}):
+        yield "doubt", name, None, "--keep names it, but none of these files has such a column to store"

@@ -10,8 +10,9 @@ from graphdb_app.sources.graphs.attributes import as_lists
 from graphdb_app.sources.graphs.exact import take_exact, with_exact, without_results
 from graphdb_app.sources.options import SourceOptions
 from graphdb_app.sources.reading import Reading
-from graphdb_app.sources.tables import values
+from graphdb_app.sources.tables import privacy, values
 from graphdb_app.sources.tables.properties import free_name, stack
+from graphdb_app.sources.tables.ratings import with_ratings
 
 KEY, SOURCE, TARGET = "\0key", "\0source", "\0target"
 """Columns for how the file refers to its nodes. No attribute can have these names."""
@@ -48,7 +49,8 @@ def graph_reading(
         label: stack(frames).drop_duplicates("id").dropna(axis=1, how="all").reset_index(drop=True)
         for label, frames in found.items()
     }
-    reading = Reading(format, Tables(tables, events))
+    left_out = _leave_out_private(tables, events, options, ours="node_id" in nodes)
+    reading = Reading(format, Tables(tables, events), left_out=left_out)
     if len(known) and not beside and (unlisted := sum(map(len, tables.values())) - len(known)):
         reading.notes.append(
             f"In {where}, {unlisted:,} ends of edges are not among the nodes, and were added."
@@ -56,6 +58,22 @@ def graph_reading(
     if results:
         reading.skipped["results, which `sync` computes anew"] = len(results)
     return reading
+
+
+def _leave_out_private(
+    nodes: dict[str, pd.DataFrame], events: pd.DataFrame, options: SourceOptions, ours: bool
+) -> tuple[str, ...]:
+    """Drop and name sensitive attributes, and free text on edges unless our own export shows it was chosen."""
+    private = [
+        (table, name) for label, table in nodes.items() for name in table if privacy.is_sensitive(name, label)
+    ]
+    for name in events.columns.drop(EDGE_COLUMNS):
+        if privacy.is_sensitive(name, "") if ours else privacy.is_private_on_events(name, events[name]):
+            private.append((events, name))
+    private = [each for each in private if not privacy.is_kept([*options.keep, *options.columns], each[1])]
+    for table, name in private:
+        del table[name]
+    return tuple(dict.fromkeys(name for _, name in private))
 
 
 def _take(table: pd.DataFrame, *names: str) -> pd.Series:
@@ -123,6 +141,7 @@ def _events(
     named = _text(_take(edges, "labelE")).fillna(named)
     events["type"] = named.fillna(options.type or "INTERACTED").str.upper()
     weight = _take(edges, "weight")
+    weighted = bool(weight.count())
     if weight.dtype.kind not in "iuf":
         stated = _text(weight).str.fullmatch(values.NOT_FINITE)
         weight = values.numbers(_text(weight), problems, options.decimal)
@@ -137,9 +156,8 @@ def _events(
         with_exact(edges, exact).dropna(axis=1, how="all"), (*EDGE_COLUMNS, "origin", "record")
     )
     as_text = {name: "str" for name, column in further.items() if column.dtype.kind not in "iuf"}
-    return pd.concat([pd.DataFrame(events)[EDGE_COLUMNS], further.astype(as_text)], axis=1).reset_index(
-        drop=True
-    )
+    table = pd.concat([pd.DataFrame(events)[EDGE_COLUMNS], further.astype(as_text)], axis=1)
+    return with_ratings(table, weighted, options.decimal).reset_index(drop=True)
 
 
 def _renamed(table: pd.DataFrame, taken: Collection[str]) -> pd.DataFrame:

@@ -18,7 +18,12 @@ def read_graph(graph: Any, options: SourceOptions) -> Reading:
     nodes = [{**data, KEY: str(node)} for node, data in graph.nodes(data=True)]
     edges = [
         # As text, a weight of NaN differs from none.
-        {**data, "weight": str(data.get("weight", 1)), SOURCE: str(source), TARGET: str(target)}
+        {
+            **data,
+            "weight": str(data["weight"]) if "weight" in data else None,
+            SOURCE: str(source),
+            TARGET: str(target),
+        }
         for source, target, data in graph.edges(data=True)
     ]
     return graph_reading("NetworkX graph", _WHERE, _table(nodes), _table(edges), options)

@@ -13,7 +13,7 @@ from graphdb_app.sources.io.files import stem
 from graphdb_app.sources.io.grid import Grid
 from graphdb_app.sources.options import SourceOptions, TableKind
 from graphdb_app.sources.tables import layouts
-from graphdb_app.sources.tables.properties import is_sensitive
+from graphdb_app.sources.tables.privacy import is_sensitive
 
 
 def draft(workspace: Path, entries: Sequence[SourceOptions], configured: Sequence[SourceOptions]) -> str:

@@ -15,9 +15,10 @@ from graphdb_app.sources.io.grid import Grid, folded
 from graphdb_app.sources.merge.names import addresses, short_key
 from graphdb_app.sources.options import Link, SourceOptions
 from graphdb_app.sources.reading import Reading
-from graphdb_app.sources.tables import layouts, values
+from graphdb_app.sources.tables import layouts, privacy, values
 from graphdb_app.sources.tables.layouts import LAYOUTS
 from graphdb_app.sources.tables.properties import free_name, typed
+from graphdb_app.sources.tables.ratings import with_ratings
 from graphdb_app.sources.tables.storable import check_keys, check_names, checked_lists
 
 REFERENCE = "_reference"
@@ -44,7 +45,9 @@ def read_table(grid: Grid, kind: str, options: SourceOptions) -> Reading:
     else:
         tables = _entities(table)
     table.problems.check()
-    return Reading("edge list" if kind == "edges" else f"{kind} table", tables, +table.skipped, table.notes)
+    format = "edge list" if kind == "edges" else f"{kind} table"
+    lines = privacy.keep_lines(options.keep, grid.header)
+    return Reading(format, tables, +table.skipped, table.notes, tuple(table.left_out), lines)
 
 
 @dataclass
@@ -57,6 +60,7 @@ class _Table:
     skipped: Counter[str] = field(default_factory=Counter)
     notes: list[str] = field(default_factory=list)
     passed_over: list[int] = field(default_factory=list)
+    left_out: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self.problems = values.Problems(self.grid.where)
@@ -96,20 +100,37 @@ class _Table:
         used = {at for positions in self.found.values() for at in positions} - set(renamed) | set(
             self.passed_over
         )
-        left_out = set(map(folded, (*self.options.ignore, *self.options.links)))
+        ignored = set(map(folded, (*self.options.ignore, *self.options.links)))
+        names = {*taken, *(self.found.keys() & known)}
         extras: dict[str, pd.Series] = {}
         for at, header in enumerate(self.grid.header):
             if not header:
                 self.skipped["columns without a header"] += 1
-            elif at not in used and folded(header) not in left_out:
-                name = free_name(renamed.get(at, header), {*taken, *(self.found.keys() & known), *extras})
-                if at in self.grid.lists:
-                    extras[name] = checked_lists(self.grid.lists[at], self.problems)
+            elif at not in used and folded(header) not in ignored:
+                name = free_name(renamed.get(at, header), names)
+                names.add(name)
+                chosen = at in renamed or privacy.is_kept(self.options.keep, header, name)
+                if self.kind == "people" and not chosen and not privacy.is_organisational(header):
+                    column = None
                 else:
-                    column = self.grid.at(at)
-                    commas = self.grid.semicolons and column.str.contains(r",(?:[0-9]{1,2}|[0-9]{4,})$").any()
-                    extras[name] = typed(column, self.options.decimal or ("," if commas else None))
+                    column = self._typed(at)
+                if column is not None and (chosen or not self._is_private(header, column)):
+                    extras[name] = column
+                elif self.grid.at(at).count():
+                    self.left_out.append(header)
         return extras
+
+    def _is_private(self, header: str, column: pd.Series) -> bool:
+        if self.kind == "edges":
+            return privacy.is_private_on_events(header, column)
+        return privacy.is_sensitive(header, LAYOUTS[self.kind].label or self.options.label or PERSON)
+
+    def _typed(self, at: int) -> pd.Series:
+        if at in self.grid.lists:
+            return checked_lists(self.grid.lists[at], self.problems)
+        column = self.grid.at(at)
+        commas = self.grid.semicolons and column.str.contains(r",(?:[0-9]{1,2}|[0-9]{4,})$").any()
+        return typed(column, self.options.decimal or ("," if commas else None))
 
     def names(self) -> pd.Series:
         parts = self["first_name"].fillna("") + " " + self["last_name"].fillna("")
@@ -153,6 +174,7 @@ def _edge_list(table: _Table) -> Tables:
             **table.extras(TAKEN_ON_EDGES),
         }
     )
+    edges = with_ratings(edges, "weight" in table.found, options.decimal)
     targets = table["target"]
     if folded(targets.name) in ("to", "recipients"):
         listed = targets.str.replace(r"(@[^\s,;]+)\s*,", r"\1;", regex=True)
@@ -213,6 +235,12 @@ def _entities(table: _Table) -> Tables:
             nodes[name] = _property(table, name)
     if "name" in layout.columns:
         nodes["name"] = table.names()
+    for at, header in enumerate(table.grid.header if table.kind == "people" else ()):
+        if (
+            header not in table.options.ignore
+            and (states := privacy.employment(header, table.grid.at(at))) is not None
+        ):
+            nodes["employment"] = states
     nodes = nodes.assign(**table.extras(TAKEN_ON_NODES))
     created = values.seconds(nodes["created"]) if table.kind == "tasks" and "created" in nodes else None
     edges = [_facts(table, label, ids, link, cells, created) for link, cells in _link_columns(table)]

@@ -1,30 +1,13 @@
-"""Further columns as properties: their types, their names, and those that are left out."""
+"""Further columns as properties: their types and their names."""
 
-import re
 from collections.abc import Collection, Sequence
 
 import pandas as pd
 
 from graphdb_app.sources.tables.values import given
 
-SENSITIVE = re.compile(
-    r"\b(salar(y|ies)|pay|payrate|wages?|compensation|remuneration|bonus|income|earnings|(hourly|daily) rate"
-    r"|birth\w*|dob|born|ssn|sin|nino|social (security|insurance)|national (id\w*|insurance)|ni number"
-    r"|passport|tax (id|number|code)|licen[cs]e number|iban|bank|account number|credit card"
-    r"|(home|street|postal|mailing|residential|private|personal) (address|phone|e ?mail)|^address( line)?( \d)?$"
-    r"|street|zip|zipcode|post(al)? ?code|emergency|next of kin|dependents?|dependants?"
-    r"|health|medical|diagnosis|disabilit\w+|disabled|sick\w*|pregnan\w+"
-    r"|ethnic\w*|race|hispanic|religio\w+|gender|sex|sexual|marital|married|nationality|citizen\w*|veteran"
-    r"|union member\w*|political|criminal|disciplinary|performance (score|rating)|perf score|term(ination)? reason"
-    r"|password)\b"
-)
 EXACT_DIGITS = 15
 """A float holds every decimal number of this many digits."""
-
-
-def is_sensitive(header: str) -> bool:
-    words = re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", header))
-    return bool(SENSITIVE.search(" ".join(words).lower()))
 
 
 def typed(column: pd.Series, decimal: str | None = None) -> pd.Series:

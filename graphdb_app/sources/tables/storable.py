@@ -1,6 +1,6 @@
-"""What Neo4j cannot store, and what should not be stored, is stopped before anything is written."""
+"""What Neo4j cannot store is stopped before anything is written."""
 
-from collections import Counter
+import shlex
 from dataclasses import replace
 
 import pandas as pd
@@ -9,10 +9,10 @@ import pyarrow.compute as pc
 
 from graphdb_app.base.tables import Tables
 from graphdb_app.errors import InputError
-from graphdb_app.graph.core import PERSON
 from graphdb_app.sources.options import SourceOptions
 from graphdb_app.sources.reading import Reading
-from graphdb_app.sources.tables.properties import free_name, is_sensitive
+from graphdb_app.sources.tables.privacy import keep_lines
+from graphdb_app.sources.tables.properties import free_name
 from graphdb_app.sources.tables.values import Problems
 
 LONGEST_KEY = 4_000
@@ -63,16 +63,10 @@ def checked_lists(column: pd.Series, problems: Problems) -> pd.Series:
 
 
 def storable(reading: Reading, where: str, options: SourceOptions) -> Reading:
-    """Any reader's result, checked, without sensitive columns and with property names that are free."""
+    """Any reader's result, checked, and with property names that are free."""
     problems = Problems(where)
-    left_out: set[str] = set()
 
-    def cleaned(table: pd.DataFrame, personal: bool) -> pd.DataFrame:
-        sensitive = [
-            name for name in table if personal and is_sensitive(name) and name not in options.columns
-        ]
-        left_out.update(sensitive)
-        table = table.drop(columns=sensitive)
+    def cleaned(table: pd.DataFrame) -> pd.DataFrame:
         for name in table.columns:
             if len(name) > LONGEST_NAME or "\0" in name:
                 raise InputError(
@@ -94,13 +88,12 @@ def storable(reading: Reading, where: str, options: SourceOptions) -> Reading:
         problems.add(ids[ids.isna() | ids.eq("")], "is empty")
         check_keys(ids, problems)
     problems.check()
-    nodes = {label: cleaned(table, label == PERSON) for label, table in reading.tables.nodes.items()}
-    tables = Tables(nodes, cleaned(edges, PERSON in labels))
-    notes = list(reading.notes)
-    if left_out:
-        notes.append(
-            f"{where}: left out as sensitive: {', '.join(sorted(left_out))}. "
-            "To load one, name it under `columns` in graphdb.toml."
+    nodes = {label: cleaned(table) for label, table in reading.tables.nodes.items()}
+    stored = [name for table in (edges, *nodes.values()) for name in table]
+    lines = [*reading.lines, *keep_lines(options.keep, stored)]
+    if left_out := reading.left_out:
+        advice = f"To store one: --keep {shlex.quote(left_out[0])}"
+        lines.append(
+            ("skipped", len(left_out), f"columns that may be personal: {', '.join(left_out)}. {advice}")
         )
-    skipped = reading.skipped + Counter({"sensitive columns": len(left_out)})
-    return replace(reading, tables=tables, skipped=skipped, notes=notes)
+    return replace(reading, tables=Tables(nodes, cleaned(edges)), lines=lines)
