@@ -10,10 +10,15 @@ import pandas as pd
 
 from graphdb_app.errors import InputError, unknown
 from graphdb_app.store.database import Database
+from graphdb_app.store.result_names import property_to_read
 from graphdb_app.store.schema import Schema
 from graphdb_app.store.statements import named_queries
 
 _DEFAULT = re.compile(r"^// :param (\w+) => (.+)$", re.MULTILINE)
+
+
+class Shipped(str):
+    """The text of a shipped query. A parameter whose name ends in `property` names a result that it reads."""
 
 
 def text_of(schema: Schema, query: str) -> str:
@@ -23,7 +28,7 @@ def text_of(schema: Schema, query: str) -> str:
     queries = named_queries()
     if query not in queries:
         raise unknown("query or file", query, queries)
-    return schema.translate(queries[query])
+    return Shipped(schema.translate(queries[query]))
 
 
 def catalogue() -> pd.DataFrame:
@@ -60,6 +65,9 @@ def run(database: Database, text: str, parameters: Mapping[str, Any], *, write: 
     # An empty default in a shipped query marks a parameter that has to be given.
     if missing := [name for name in defaults if values[name] == ""]:
         raise InputError(f"This query needs --param {missing[0]}=...")
+    if isinstance(text, Shipped):
+        for name in (name for name in defaults if name.endswith("property")):
+            values[name] = property_to_read(database, defaults[name], parameters.get(name))
     with database.session(write=write) as session:
         result = session.run(text, values)
         rows = pd.DataFrame([[_plain(value) for value in record] for record in result], dtype=object)

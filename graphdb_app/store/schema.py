@@ -57,6 +57,7 @@ _TOKEN = re.compile(
     r"""//[^\n]* | '[^']*'
       | \( (?P<variable>\w*) : (?P<label>\w+)
       | (?P<left><?) -\[ (?P<name>\w*) : (?P<type>\w+) (?P<rest>[^\]]*) \]- (?P<right>>?)
+      | -\[ (?P<untyped>\w+)
       | \b (?P<owner>[a-z]\w*) \. (?P<property>\w+)""",
     re.VERBOSE,
 )
@@ -102,15 +103,18 @@ class Schema(Section):
     def translate(self, query: str) -> str:
         """A shipped query, written in our names so that it can be pasted anywhere, in the database's.
 
-        Such a query gives each node variable its label before using its properties, and has one type in
-        each relationship pattern.
+        Such a query gives each node variable its label before using its properties, and has at most one
+        type in each relationship pattern.
         """
         labels: dict[str, str] = {}
+        relationships: set[str] = set()
 
         def replace(match: re.Match[str]) -> str:
             if match["label"]:
                 labels[match["variable"]] = match["label"]
                 return f"({match['variable']}:{quoted(self.label(match['label']))}"
+            if variable := match["name"] or match["untyped"]:
+                relationships.add(variable)
             if match["type"]:
                 left, right = match["left"], match["right"]
                 if self.relationship(match["type"]).reverse:
@@ -118,9 +122,21 @@ class Schema(Section):
                 return f"{left}-[{match['name']}:{quoted(self.type(match['type']))}{match['rest']}]-{right}"
             if match["owner"] in labels:
                 return f"{match['owner']}.{quoted(self.property(labels[match['owner']], match['property']))}"
+            if match["owner"] in relationships and match["property"] == "weight":
+                return self._weight_of(match["owner"])
             return match[0]
 
         return _TOKEN.sub(replace, query)
+
+    def _weight_of(self, variable: str) -> str:
+        """A relationship's weight, read as a pull reads it: one that we loaded is never mapped."""
+        cases = "".join(
+            f"WHEN {variable}:{quoted(self.type(ours))} AND {variable}._hash IS NULL "
+            f"THEN toFloatOrNull({variable}.{quoted(mapping.weight)}) "
+            for ours, mapping in self.relationships.items()
+            if mapping.weight != "weight"
+        )
+        return f"CASE {cases}ELSE {variable}.weight END" if cases else f"{variable}.weight"
 
 
 def _ours(theirs: Iterable[str], mapped: Mapping[str, str]) -> list[str]:

@@ -77,6 +77,76 @@ def test_a_sync_adds_only_results_and_the_shipped_queries_read_them(mapped, cyph
     assert theirs() == before
 
 
+def test_shipped_queries_read_the_mapped_weight(mapped, cypher):
+    cypher("MATCH (a {badge: 5}), (b {badge: 2}) CREATE (a)-[:MET {weight: 10, strength: 99}]->(b)")
+    found = mapped.query("collaborators", {"person": "5"})
+    assert found[["id", "weight"]].values.tolist() == [[2, 2 + 10], [6, 5], [3, 3]]
+    ends = {"from": "5", "to": "7"}
+    assert mapped.query("shortest-path", ends)["id"].tolist() == [5, 6, 7]
+    cypher("MATCH ({badge: 6})-[r:WORKED_WITH]->() SET r.strength = 0")
+    assert mapped.query("shortest-path", ends).empty
+
+
+def test_shipped_queries_take_an_id_as_a_number_or_as_text(mapped, cypher):
+    mapped.embed(dim=4, write=True)
+    mapped.links(method="adamic-adar", write=True)
+    cypher(
+        "MATCH (e {badge: 2}) CREATE (e)-[:STAKEHOLDER_OF {rank: 1}]->(:Project {id: 70})"
+        "<-[:CRITICAL_FOR {step: 1}]-(:Task {id: 1})"
+    )
+    ids, asked = {"person": 2, "project": 70, "from": 2, "to": 7}, []
+    for name, text in named_queries().items():
+        if numbers := {key: id for key, id in ids.items() if f":param {key} =>" in text}:
+            texts = {key: str(id) for key, id in numbers.items()}
+            found = [mapped.query(name, numbers), mapped.query(name, texts), mapped.query(name, typed=texts)]
+            assert len(found[0]) and all(found[0].equals(rows) for rows in found), name
+            asked.append(name)
+    assert len(asked) == 6
+
+
+def test_shipped_queries_find_results_under_other_names(mapped, cypher):
+    cypher("MATCH (e:Employee) SET e.pagerank = e.badge")  # theirs, which is why ours needs another name
+    cypher(
+        "MATCH (e:Employee WHERE e.badge < 7) SET e.role = CASE WHEN e.badge < 4 THEN 'lead' ELSE 'dev' END"
+    )
+    ranked = mapped.rank(write=True, property="pr")
+    groups = mapped.communities(write=True, property="circle")
+    mapped.embed(dim=4, write=True, property="my vector")
+    roles = mapped.classify("role", write=True, property="guess")
+    # Later results of the same analyses, which answer other questions.
+    other = mapped.rank(method="degree", write=True, property="ties")
+    mapped.rank(start=["8"], write=True, property="near_8")
+    mapped.embed(method="wl", dim=4, write=True, property="shape")
+
+    assert mapped.query("top-people")["pagerank"].tolist() == pytest.approx(ranked["score"].tolist())
+    assert mapped.query("team-leaders")["pagerank"][0] == ranked.set_index("id")["score"]["4"]
+    members = ranked.merge(groups[["id", "community"]]).groupby("community")["name"].agg(list)
+    assert sorted(mapped.query("communities")["members"]) == sorted(each[:5] for each in members)
+    nearest = mapped.query("similar-people", {"person": 5})["id"].astype(str).tolist()
+    assert nearest == mapped.similar("5", property="my vector")["id"].tolist()
+    guessed = mapped.query("predicted-roles").astype({"id": str})
+    assert len(guessed) and dict(guessed[["id", "role"]].values) == dict(roles[["id", "value"]].values)
+
+    assert mapped.query("top-people", {"property": "ties"})["pagerank"].tolist() == other["score"].tolist()
+    assert mapped.query("top-people", {"property": "pagerank"})["id"][0] == 8
+    with pytest.raises(InputError, match="Unknown property 'tise'"):
+        mapped.query("top-people", {"property": "tise"})
+
+
+def test_the_usual_name_wins_and_overlapping_communities_are_listed(workspace, cypher):
+    cypher(
+        "UNWIND range(0, 2) AS n CREATE (:Person {id: toString(n), circles: [[0], [0, 1], [1]][n]}) "
+        "WITH count(*) AS made MATCH (a {id: '1'}), (b:Person) WHERE a <> b CREATE (a)-[:MET]->(b)"
+    )
+    usual = workspace.rank(write=True)
+    workspace.rank(write=True, property="pr", settings={"damping": 0.1})
+    assert workspace.query("top-people")["pagerank"].tolist() == usual["score"].tolist()
+    assert workspace.query("communities", {"property": "circles"})["members"].tolist() == [
+        ["1", "0"],
+        ["1", "2"],
+    ]
+
+
 @pytest.mark.parametrize("name", named_queries())
 def test_no_shipped_query_keeps_our_names(name):
     from graphdb_app.store.schema import Schema
