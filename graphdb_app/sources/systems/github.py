@@ -11,6 +11,7 @@ from graphdb_app.sources.options import SourceOptions
 from graphdb_app.sources.reading import Reading
 from graphdb_app.sources.systems.accounts import BOT, PLACEHOLDER
 from graphdb_app.sources.systems.builder import Builder, Node, iso_seconds
+from graphdb_app.sources.tables.states import is_dropped
 
 Item = dict[str, Any]
 _URL = re.compile(r"/([\w.-]+/[\w.-]+)/(issues|pulls?)/\d+")
@@ -26,6 +27,18 @@ _REFERENCE = re.compile(
 )
 _PULL_FIELDS = {"pull_request", "mergedAt", "merged_at", "isDraft", "reviews", "headRefName"}
 _GH_DEFAULT_LIMIT = 30
+_GH_LIST_CAP = 100
+"""`gh ... list` gives no more comments or reviews of one item than this."""
+_PEOPLE_FIELDS = {
+    "author",
+    "user",
+    "assignee",
+    "assignees",
+    "comments",
+    "reviews",
+    "latestReviews",
+    "mergedBy",
+}
 
 
 def read(path: Path, options: SourceOptions) -> Reading:
@@ -33,13 +46,25 @@ def read(path: Path, options: SourceOptions) -> Reading:
     pages = limits.json_values(read_text(path, options.encoding), path)
     with limits.expecting("a list of GitHub issues or pull requests", path):
         items = [item for page in pages for item in _items(page)]
-    for position, item in enumerate(items, 1):
+        # Of two copies of an item the first counts, so one from `gh ... view`, which is not capped, leads.
+        numbered = sorted(enumerate(items, 1), key=lambda each: _longest_list(each[1]) <= _GH_LIST_CAP)
+    for position, item in numbered:
         with limits.expecting("a GitHub issue or pull request", f"{path}, item {position}"):
             site.add(item)
     if len(items) == _GH_DEFAULT_LIMIT:
         site.builder.notes.append(
             f"{path.name} has just {_GH_DEFAULT_LIMIT} items, where GitHub stops by default. For all, "
             "give gh `--state all --limit 100000`, or `--paginate` for the REST API."
+        )
+    if site.capped:
+        site.builder.notes.append(
+            f"In {path.name}, {len(site.capped):,} items have just {_GH_LIST_CAP} comments or reviews, where "
+            f"`gh ... list` stops: {', '.join(site.capped[:10])}. For the later ones, save `gh issue view NUMBER` "
+            "or `gh pr view NUMBER` with the same --json fields, and load that too."
+        )
+    if items and not any(_PEOPLE_FIELDS & item.keys() for item in items):
+        site.builder.notes.append(
+            f"{path.name} names no people. Add author,assignees,comments to gh's --json fields."
         )
     return site.reading()
 
@@ -80,11 +105,30 @@ def _listed(item: Item, *names: str) -> list[Item]:
     return [each for name in names if isinstance(item.get(name), list) for each in item[name]]
 
 
+def _longest_list(item: Item) -> int:
+    return max(len(_listed(item, "comments")), len(_listed(item, "reviews")))
+
+
+def _was_dropped(item: Item, pull: bool) -> bool:
+    """Of a closed item that has no sign of a merge."""
+    labels = [label["name"].rpartition(":")[2].rpartition("/")[2] for label in _listed(item, "labels")]
+    if pull:
+        # gh says MERGED or CLOSED; REST says closed for both. Some projects merge by a bot that adds a label.
+        known = (
+            item.get("state") == "CLOSED"
+            or {"mergedAt", "merged_at"} & (item.get("pull_request") or item).keys()
+        )
+        return bool(known) and "merged" not in map(str.lower, labels)
+    # Issues that were closed before there were reasons all say "completed".
+    return any(map(is_dropped, [item.get("stateReason") or item.get("state_reason") or "", *labels]))
+
+
 class _Site:
     def __init__(self, unnamed: str) -> None:
         self.builder = Builder("GitHub JSON")
         self.unnamed = unnamed
         self.doubted = False
+        self.capped: list[str] = []
         self.tasks: set[Node] = set()
         self.logins: dict[str, Node | None] = {}
         self.mentions: list[tuple[Node, list[str], float, str]] = []
@@ -130,12 +174,15 @@ class _Site:
         closed = merged if merged > 0 else _time(item, "closedAt", "closed_at")
         updated = _time(item, "updatedAt", "updated_at")
         finished = state in ("closed", "merged") if state else bool(item.get("closed") or closed > 0)
+        dropped = finished and state != "merged" and _was_dropped(item, pull)
+        if _longest_list(item) == _GH_LIST_CAP:
+            self.capped.append(f"#{item['number']}")
         task = builder.node(
             "Task",
             id,
             title=str(item.get("title") or ""),
             kind="pull request" if pull else "issue",
-            status="done" if finished else "open",
+            status="cancelled" if dropped else "done" if finished else "open",
             state="draft" if not finished and (item.get("isDraft") or item.get("draft")) else state,
             created=created,
             updated=updated,

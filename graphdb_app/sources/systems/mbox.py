@@ -4,6 +4,7 @@ import email.utils
 import hashlib
 import re
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -18,11 +19,13 @@ from graphdb_app.base import progress
 from graphdb_app.base.times import DAY
 from graphdb_app.errors import InputError
 from graphdb_app.sources.io import limits
+from graphdb_app.sources.io.files import suffix
 from graphdb_app.sources.options import SourceOptions
 from graphdb_app.sources.reading import Reading
 from graphdb_app.sources.systems.accounts import LIST, looks_like_list
 from graphdb_app.sources.systems.builder import CROWD, UNDATED, Builder, Node
-from graphdb_app.sources.systems.signatures import MBOX_SEPARATOR
+from graphdb_app.sources.systems.discarded_mail import is_discard_folder, is_discarded
+from graphdb_app.sources.systems.signatures import MBOX_SEPARATOR, mbox
 
 Headers = dict[str, str]
 Address = tuple[str, str]
@@ -47,30 +50,79 @@ class _Message:
     answers: str | None
 
 
+def fingerprint(path: Path) -> str:
+    """A mailbox that appears beside this one may hold the messages that it answers."""
+    return limits.stamp([path], [each.name for each in _beside(path)])
+
+
 def read(path: Path, options: SourceOptions) -> Reading:
     builder = Builder("mbox")
-    seen: set[str] = set()
-    lists: set[str] = set()
-    messages: dict[str, _Message] = {}
-    for headers in progress.track(_entries(path), "Reading mail"):
-        lists.update(_lists(headers))
-        if (id := _identity(headers)) in seen:
-            builder.skipped["messages stored twice"] += 1
-        elif _is_automatic(headers):
-            builder.skipped["automatic replies and bulk mail"] += 1
-        else:
-            messages[id] = _message(headers)
-        seen.add(id)
-    if not seen:
+    messages, lists = _messages(path, builder.skipped)
+    if not messages and not builder.skipped:
         raise InputError(f"{path} holds no mail: in an mbox, each message starts with a line 'From ...'.")
-    _link(builder, messages, lists)
+    elsewhere = {each.answers for each in messages.values() if each.answers} - messages.keys()
+    _link(builder, messages, lists, _writers_beside(path, elsewhere))
     return builder.reading()
 
 
-def _link(builder: Builder, messages: dict[str, _Message], lists: set[str]) -> None:
+def _messages(path: Path, skipped: Counter[str]) -> tuple[dict[str, _Message], set[str]]:
+    """Those that people sent, by id; and the mailing lists that the file shows."""
+    seen: set[str] = set()
+    lists: set[str] = set()
+    messages: dict[str, _Message] = {}
+    all_discarded = is_discard_folder(path)
+    for headers in progress.track(_entries(path), "Reading mail"):
+        if all_discarded or is_discarded(headers):  # not `seen`, as a live copy may follow a deleted one
+            skipped["spam, drafts and deleted messages"] += 1
+            continue
+        lists.update(_lists(headers))
+        if (id := _identity(headers)) in seen:
+            skipped["messages stored twice"] += 1
+        elif _is_automatic(headers):
+            skipped["automatic replies and bulk mail"] += 1
+        else:
+            messages[id] = _message(headers)
+        seen.add(id)
+    return messages, lists
+
+
+def _beside(path: Path) -> list[Path]:
+    return sorted(each for each in path.parent.iterdir() if each != path and suffix(each) == suffix(path))
+
+
+def _writers_beside(path: Path, ids: set[str]) -> dict[str, str]:
+    """Who wrote these messages, by the other mailboxes of the folder, such as last month's."""
+    found: dict[str, str] = {}
+    for other in _beside(path):
+        if len(found) < len(ids):
+            writers = _writers(other, limits.stamp([other]))
+            found = {id: writers[id] for id in writers.keys() & ids} | found
+    return found
+
+
+@lru_cache(maxsize=2**12)
+def _writers(path: Path, stamp: str) -> dict[str, str]:
+    """Each message's writer. It is kept while the `stamp` holds, as every mailbox of a folder asks for it."""
+    try:
+        messages, lists = _messages(path, Counter()) if mbox(path) else ({}, set())
+    except (InputError, *limits.UNREADABLE):  # reported when that file itself is loaded
+        return {}
+    return {
+        id: address
+        for id, message in messages.items()
+        if (address := next((each for _, each in message.writers if not _is_list(each, lists)), None))
+    }
+
+
+def _is_list(address: str, lists: set[str]) -> bool:
+    return address.replace("@", ".") in lists or looks_like_list(address)
+
+
+def _link(
+    builder: Builder, messages: dict[str, _Message], lists: set[str], elsewhere: dict[str, str]
+) -> None:
     def is_list(address: str) -> bool:
-        found = address.replace("@", ".") in lists or looks_like_list(address)
-        if found:
+        if found := _is_list(address, lists):
             builder.exclude(f"mail:{address}", LIST)
         return found
 
@@ -96,6 +148,10 @@ def _link(builder: Builder, messages: dict[str, _Message], lists: set[str]) -> N
         if message.answers in writers:
             # A record of its own, as another mailbox may hold this message without the one it answers.
             builder.link(sender, "REPLIED", writers[message.answers], message.time, f"{record}/reply")
+        elif message.answers in elsewhere:
+            # No node: the tie holds only if a loaded source has this person.
+            answered = ("Person", f"mail:{elsewhere[message.answers]}")
+            builder.link(sender, "REPLIED", answered, message.time, f"{record}/reply")
         elif message.answers:
             builder.skipped["replies to a message that is not in the file"] += 1
 

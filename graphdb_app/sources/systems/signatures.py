@@ -37,14 +37,19 @@ def git(path: Path) -> bool:
 
 def slack_root(names: list[str]) -> PurePosixPath | None:
     """The folder of an archive in which the export starts: zipping it again adds one."""
-    lists = [PurePosixPath(name) for name in names if name.rpartition("/")[2] in SLACK_CONVERSATIONS]
+    lists = [
+        PurePosixPath(name)
+        for name in names
+        if name.rpartition("/")[2] in (*SLACK_CONVERSATIONS, "org_users.json")
+    ]
     return min((each.parent for each in lists), key=lambda folder: len(folder.parts), default=None)
 
 
 def slack(path: Path) -> bool:
     if path.is_dir():
         return any(
-            re.search(r'"id"\s*:\s*"[CGD][A-Z0-9]+"', head(path / name)) for name in SLACK_CONVERSATIONS
+            re.search(r'"id"\s*:\s*"[CGDUW][A-Z0-9]+"', head(path / name))
+            for name in (*SLACK_CONVERSATIONS, "org_users.json")
         )
     if suffix(path) != ".zip":
         return False

@@ -20,7 +20,9 @@ from graphdb_app.sources.systems.builder import UNDATED, Builder, Node
 from graphdb_app.sources.systems.signatures import SLACK_CONVERSATIONS, slack_root
 from graphdb_app.sources.tables.values import LAST_SECOND
 
-_DAY_FILE = re.compile(r"([^/]+)/\d{4}-\d\d-\d\d\.json")
+_DAY_FILE = re.compile(r"\d{4}-\d\d-\d\d\.json")
+_PLACE = re.compile(r"(teams/[^/]+/)?([^/]+/\d[^/]*|[^/]+)")
+"""Where an export has its lists and its days. Other folders hold attachments."""
 _MENTION = re.compile(r"<@([UW][A-Z0-9]+)[|>]")
 _CONVERSATION = {None, "thread_broadcast", "reply_broadcast", "file_share", "file_comment", "me_message"}
 """The subtypes that somebody wrote; the rest are joins, renamings and the like."""
@@ -30,23 +32,31 @@ Records = Callable[[str], list[Any]]
 def read(path: Path, options: SourceOptions) -> Reading:
     workspace = _Workspace()
     with _opened(path) as (names, records):
-        for name in sorted({"users.json", "org_users.json"}.intersection(names)):
-            with limits.expecting("a list of Slack users", path / name):
-                for user in records(name):
-                    workspace.add_user(user)
+        # Enterprise Grid repeats the layout under teams/NAME/ for each of its workspaces.
+        files = [(name, *name.rpartition("/")[::2]) for name in sorted(names) if _PLACE.fullmatch(name)]
+        for name, _, file in files:
+            if file in ("users.json", "org_users.json"):
+                with limits.expecting("a list of Slack users", path / name):
+                    for user in records(name):
+                        workspace.add_user(user)
         conversations = {}
-        for name in filter(names.__contains__, SLACK_CONVERSATIONS):
-            with limits.expecting("a list of Slack conversations", path / name):
-                for each in records(name):
-                    conversation = workspace.add_conversation(each, name in ("dms.json", "mpims.json"))
-                    conversations[each["id"]] = conversations[each.get("name")] = conversation
-        for name in progress.track(sorted(names), "Reading Slack messages"):
-            if day := _DAY_FILE.fullmatch(name):
-                if day[1] not in conversations:
-                    conversations[day[1]] = workspace.add_conversation({"id": day[1], "name": day[1]}, False)
+        for name, folder, file in files:
+            if file in SLACK_CONVERSATIONS:
+                with limits.expecting("a list of Slack conversations", path / name):
+                    for each in records(name):
+                        conversation = workspace.add_conversation(each, file in ("dms.json", "mpims.json"))
+                        conversations[folder, each["id"]] = conversation
+                        conversations[folder, each.get("name")] = conversation
+        for name, folder, file in progress.track(files, "Reading Slack messages"):
+            if folder and _DAY_FILE.fullmatch(file):
+                team, _, channel = folder.rpartition("/")
+                if (team, channel) not in conversations:
+                    conversations[team, channel] = conversations.get(
+                        ("", channel)
+                    ) or workspace.add_conversation({"id": folder, "name": channel}, False)
                 with limits.expecting("a day of Slack messages", path / name):
                     for message in records(name):
-                        workspace.add_message(message, *conversations[day[1]])
+                        workspace.add_message(message, *conversations[team, channel])
     return workspace.reading()
 
 
@@ -79,10 +89,12 @@ class _Workspace:
     def __init__(self) -> None:
         self.builder = Builder("Slack export")
         self.listed: set[str] = set()
+        self.global_ids: dict[str, str] = {}
         self.people: dict[str, Node | None] = {}
         self.authors: dict[str, Node | None] = {}
         self.threads: dict[str, list[tuple[Node, float, str]]] = defaultdict(list)
         self.starters: dict[str, str] = {}
+        self.memberships: set[tuple[Node | None, str]] = set()
         self.add_bot("USLACKBOT")
 
     def add_bot(self, id: str) -> None:
@@ -90,12 +102,18 @@ class _Workspace:
         self.people[id] = None
 
     def person(self, id: str) -> Node | None:
+        id = self.global_ids.get(id, id)
         if id not in self.people:
             self.people[id] = self.builder.person(f"slack:{id}")
         return self.people[id]
 
     def add_user(self, user: dict[str, Any]) -> None:
         id, profile = user["id"], user.get("profile") or {}
+        if (everywhere := (user.get("enterprise_user") or {}).get("id")) in self.listed:
+            self.listed.add(id)
+            self.global_ids[id] = id = everywhere
+        # The organisation's list comes first. Someone who left one workspace has not left the company.
+        deactivated = user.get("deleted") and id not in self.listed
         self.listed.add(id)
         if user.get("is_bot") or user.get("is_workflow_bot") or profile.get("bot_id"):
             self.add_bot(id)
@@ -105,7 +123,7 @@ class _Workspace:
             profile.get("real_name") or user.get("real_name") or user.get("name") or "",
             profile.get("email") or "",
             role=str(profile.get("title") or ""),
-            deactivated=bool(user.get("deleted")) or None,
+            deactivated=bool(deactivated) or None,
         )
 
     def add_conversation(self, found: dict[str, Any], direct: bool) -> tuple[str, list[Node | None] | None]:
@@ -118,7 +136,9 @@ class _Workspace:
             "Channel", id, name=str(found["name"]), archived=bool(found.get("is_archived"))
         )
         for member in members:
-            self.builder.link(member, "IN_CHANNEL", channel, UNDATED, id)
+            if (member, id) not in self.memberships:  # each workspace that shares a channel lists it
+                self.memberships.add((member, id))
+                self.builder.link(member, "IN_CHANNEL", channel, UNDATED, id)
         return id, None
 
     def add_message(self, message: dict[str, Any], channel: str, members: list[Node | None] | None) -> None:
