@@ -1,1 +1,1 @@
-MATCH (lock:_GraphdbLock) RETURN lock.id
+MATCH (lock:_GraphdbLock {id: 'write'}) RETURN lock.id

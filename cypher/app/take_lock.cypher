@@ -1,2 +1,2 @@
 // Never committed: the open transaction is the lock.
-MATCH (lock:_GraphdbLock) SET lock.held = true
+MATCH (lock:_GraphdbLock {id: 'write'}) SET lock.held = true

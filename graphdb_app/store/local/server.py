@@ -2,7 +2,7 @@
 
 import logging
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlencode
@@ -29,6 +29,7 @@ class LocalServer:
         self._data = self.home / "data"
         self._replaced = self.home / "data-before-restore"
         self._scratch = self.home / "restoring"
+        self._scrub_due = self.home / "scrub-due"  # Outlives a scrub that was killed or found no room.
 
     @property
     def pid(self) -> int | None:
@@ -49,7 +50,7 @@ class LocalServer:
         with self._locked():
             if address := self.address:
                 return address
-            address = self._start()
+            address = self._finish_scrub() or self._start()
         log.info(
             "Started Neo4j at %s. It stays running until you run `graphdb-app db stop` in this workspace, "
             "or `graphdb-app db stop --all` anywhere.",
@@ -66,7 +67,9 @@ class LocalServer:
 
     def browser_url(self) -> str:
         """Start the server, and give Neo4j Browser's address, with all of the login but the password."""
-        address = self.start()
+        self.start()
+        with self._locked():
+            address = self._start_up_to_date()
         ports = settings.kept_ports(self.home)
         assert ports
         login = urlencode({"dbms": f"bolt://{address.username}@{HOST}:{ports.bolt}", "db": DATABASE})
@@ -101,13 +104,86 @@ class LocalServer:
                 self._unpack(file)
                 self._stop()
                 self._undo_restore()
-                self._swap_in()
+                self._data.mkdir(exist_ok=True)
+                graph = shutil.ignore_patterns(DATABASE)  # The present logins stay.
+                shutil.copytree(self._data, self._scratch / "data", ignore=graph, dirs_exist_ok=True)
+                self._swap_in("The backup was not restored")
             finally:
                 shutil.rmtree(self._scratch, ignore_errors=True)
                 if not running:
                     self._stop()
                 elif not self.address:
                     self._start()
+
+    def scrub(self) -> None:
+        """Remove deleted data from the server's files. A running server pauses meanwhile.
+
+        The work is done on a copy. If it fails or is killed, the graph is as it was, and the next start
+        tries again.
+        """
+        if not self._data.exists() and not self._replaced.exists():
+            return
+        with self._locked():
+            running = self.pid is not None
+            self._scrub_due.touch()
+            try:
+                self._scrub()
+            finally:
+                if not running:
+                    self._stop()
+                elif not self.address:
+                    self._start()
+
+    def files_holding(self, texts: Iterable[str]) -> list[Path]:
+        """The server's files in which a search of the bytes finds any of the texts."""
+        from graphdb_app.store.local import remnants
+
+        return remnants.files_holding(self.home, texts)
+
+    def _finish_scrub(self) -> Address | None:
+        if self._scrub_due.exists():
+            try:
+                self._scrub()
+            except GraphdbError as error:
+                log.warning("%s", error)
+        return self.address
+
+    def _scrub(self) -> None:
+        from graphdb_app.store.local import upkeep  # Brings NumPy, which a start can do without.
+
+        failure = f"Deleted data was not yet removed from the files in {self.home}"
+        with progress.step("Removing deleted data from the database's files"):
+            try:
+                self._make_scrubbed_copy()
+            except (GraphdbError, OSError) as error:
+                shutil.rmtree(self._scratch, ignore_errors=True)
+                raise GraphdbError(f"{failure}. {error}") from error
+            shutil.rmtree(self.home / "logs", ignore_errors=True)
+            address = self._swap_in(failure)
+            self._scrub_due.unlink()
+            upkeep.await_indexes(address)
+
+    def _make_scrubbed_copy(self) -> None:
+        from graphdb_app.store.local import remnants, upkeep
+
+        address = self._start_up_to_date()
+        if (found := upkeep.store_format(address)) != remnants.FORMAT:
+            self._scrub_due.unlink()  # No later try would do better.
+            raise GraphdbError(f"Their format is {found}, and not {remnants.FORMAT}.")
+        if (needed := remnants.room_needed(self._data)) > shutil.disk_usage(self.home).free:
+            raise GraphdbError(f"That takes {needed / 1e6:,.0f} MB of free space on the disk.")
+        old_log = remnants.log_files(self._data)
+        upkeep.start_new_log_files(address)
+        self._stop()
+        if old_log & remnants.log_files(self._data):
+            raise GraphdbError("Neo4j did not stop cleanly.")
+        shutil.rmtree(self._scratch, ignore_errors=True)
+        remnants.copy_without_remnants(self._data, self._scratch / "data")
+
+    def _start_up_to_date(self) -> Address:
+        """A server that an earlier graphdb-app started runs with that one's settings, until it is restarted."""
+        address = self.address
+        return address if address and settings.is_up_to_date(self.home) else self._start()
 
     def _unpack(self, file: Path) -> None:
         shutil.rmtree(self._scratch, ignore_errors=True)
@@ -117,27 +193,24 @@ class LocalServer:
         except admin.AdminError as error:
             raise InputError(f"{file} is not a whole backup, so nothing was changed. {error}") from error
 
-    def _swap_in(self) -> None:
-        """Put the unpacked graph, with the present logins, in the place of the present data."""
-        self._data.mkdir(exist_ok=True)
-        graph = shutil.ignore_patterns(DATABASE)
-        shutil.copytree(self._data, self._scratch / "data", ignore=graph, dirs_exist_ok=True)
+    def _swap_in(self, failure: str) -> Address:
+        """Start on the data in the scratch folder. The present data is kept until the server has answered."""
         self._data.rename(self._replaced)
         try:
             (self._scratch / "data").rename(self._data)
-            pid = self._launch()[0]
+            pid, address = self._launch()
         except BaseException as error:
             self._undo_restore()
-            if isinstance(error, GraphdbError):
-                raise GraphdbError(
-                    f"The backup was not restored, and nothing was changed. {error}"
-                ) from error
+            if isinstance(error, GraphdbError | OSError):
+                raise GraphdbError(f"{failure}, and nothing was changed. {error}") from error
             raise
-        self._replaced.rename(self._scratch / "replaced")  # The one step that makes the restore final.
+        self._replaced.rename(self._scratch / "replaced")  # The one step that makes the swap final.
+        shutil.rmtree(self._scratch, ignore_errors=True)
         self._pid_file.write_text(str(pid))
+        return address
 
     def _undo_restore(self) -> None:
-        """Bring back the data that a failed or interrupted restore had set aside."""
+        """Bring back the data that a failed or interrupted restore or scrub had set aside."""
         if self._replaced.exists():
             shutil.rmtree(self._data, ignore_errors=True)
             self._replaced.rename(self._data)
@@ -191,7 +264,7 @@ class LocalServer:
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
-        """One start, stop, backup or restore at a time, across threads and processes."""
+        """One start, stop, backup, restore or scrub at a time, across threads and processes."""
         from filelock import FileLock
 
         try:

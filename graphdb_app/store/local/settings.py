@@ -20,6 +20,9 @@ PORTS = range(20_000, 32_000)
 PAGE_CACHE = 0.2
 """Of the machine's memory, filled only as the data grows. Neo4j's own choice leaves too little for analyses."""
 
+LOG_FILE_BYTES = 2**20
+"""The size at which the transaction log goes on in a new file. Only whole files are ever removed."""
+
 SETTINGS = {
     "server.default_listen_address": HOST,
     "server.default_advertised_address": HOST,
@@ -34,6 +37,7 @@ SETTINGS = {
     # A small graph takes a few megabytes rather than hundreds.
     "db.tx_log.preallocate": "false",
     "db.tx_log.rotation.retention_policy": "keep_none",
+    "db.tx_log.rotation.size": str(LOG_FILE_BYTES),
     # Stop at once rather than after ten seconds.
     "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",
 }
@@ -53,6 +57,13 @@ def write_conf(home: Path, ports: Ports, extra: dict[str, str]) -> None:
     lines = ["# Rewritten at every start.", *(f"{name}={value}" for name, value in settings.items()), ""]
     (home / "conf").mkdir(exist_ok=True)
     (home / "conf" / "neo4j.conf").write_text("\n".join(lines))
+
+
+def is_up_to_date(home: Path) -> bool:
+    """Whether the last start had all of today's settings."""
+    conf = home / "conf" / "neo4j.conf"
+    lines = conf.read_text().splitlines() if conf.exists() else []
+    return all(f"{name}={value}" in lines for name, value in SETTINGS.items())
 
 
 def kept_ports(home: Path) -> Ports | None:

@@ -1,0 +1,2 @@
+MATCH (n:_GraphdbLock {id: 'filler'})
+DELETE n
