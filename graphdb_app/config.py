@@ -40,6 +40,15 @@ def period(text: Any) -> timedelta:
     return timedelta(seconds=float(match[1]) * _SECONDS[str(unit)])
 
 
+def _retention(text: Any) -> timedelta:
+    if (length := period(text)) < timedelta(days=30):
+        raise ValueError(
+            f"{str(text)!r} is under 30 days, and retention destroys what is older for good. "
+            "Note that 6m is six minutes; six months is 6mo"
+        )
+    return length
+
+
 Period = Annotated[timedelta, BeforeValidator(period)]
 
 
@@ -81,7 +90,7 @@ class Config(Section):
     schedule: Schedule = Schedule()
     own_server: bool = False
     """Use the workspace's own Neo4j, whatever NEO4J_URI says."""
-    retention: Period | None = None
+    retention: Annotated[timedelta, BeforeValidator(_retention)] | None = None
     stale_after: Period | None = None
     """For `status --check`: how old the last sync may be."""
     silent_after: Period | None = None

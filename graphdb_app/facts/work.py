@@ -14,7 +14,19 @@ from graphdb_app.graph.core import PERSON, Graph
 from graphdb_app.graph.dates import dates
 
 FINISHED = ("done", "closed", "resolved", "completed", "complete", "finished", "fixed", "merged", "shipped")
-DROPPED = ("cancelled", "canceled", "rejected", "duplicate", "wontdo", "wontfix", "abandoned", "obsolete")
+UNLISTED = "unlisted"
+"""The status of a task that was open until a newer export left it out: nobody knows how it ended."""
+DROPPED = (
+    "cancelled",
+    "canceled",
+    "rejected",
+    "duplicate",
+    "wontdo",
+    "wontfix",
+    "abandoned",
+    "obsolete",
+    UNLISTED,
+)
 UNFINISHED = ("open", "reopened", "todo", "inprogress", "blocked", "notstarted")
 """These outrank a `done` date, which a reopened task may still carry."""
 
@@ -150,11 +162,22 @@ class Work:
     @cached_property
     def _statuses(self) -> tuple[Ints, pd.Index]:
         codes, words = pd.factorize(self.graph.nodes.reindex(columns=["status"])["status"].astype("str"))
-        return codes, words.str.casefold().str.replace(r"[\W_]+", "", regex=True)
+        return codes, pd.Index(_status_words(pd.Series(words)))
 
     def _status_is(self, wanted: tuple[str, ...]) -> Bools:
         codes, words = self._statuses
         return np.asarray(np.append(words.isin(wanted), False)[codes])
+
+
+def is_open(tasks: pd.DataFrame) -> pd.Series:
+    """Which rows of a table of tasks are open today, by the rule of `Work.closed`."""
+    status = _status_words(tasks.reindex(columns=["status"])["status"].astype("str"))
+    done = tasks["done"].notna() if "done" in tasks and tasks["done"].dtype.kind == "M" else False
+    return ~(status.isin(FINISHED + DROPPED) | (~status.isin(UNFINISHED) & done))
+
+
+def _status_words(statuses: pd.Series) -> pd.Series:
+    return statuses.str.casefold().str.replace(r"[\W_]+", "", regex=True)
 
 
 def find_skills(graph: Graph, text: str) -> Ints:

@@ -112,11 +112,11 @@ def test_loading_again_confirms_a_change_and_keeps_the_options(folder):
     folder.write("in/edges.csv", ties(*range(20)))
     other = folder.write("in/other.csv", ties(99))
     folder.load("in", label="Paper")
-    folder.write("in/edges.csv", ties(1))
+    folder.write("in/edges.csv", ties(0))
     other.unlink()
     catalog = folder.load("in")
     assert (times(catalog), list(catalog.wanted().nodes), catalog.removed) == (
-        [1],
+        [0],
         ["Paper"],
         ["in/other.csv"],
     )
@@ -229,7 +229,7 @@ def test_a_save_that_stops_halfway_leaves_the_old_catalog(folder, monkeypatch):
         patch.setattr(saved, "write_atomically", dying)
         folder.load("x.csv")
     assert times(folder.open()) == [1]
-    assert times(folder.sync()) == [2]
+    assert times(folder.sync()) == [1, 2]
     kept = list(saved.home(folder.path).iterdir())
     assert len(kept) == 2
     assert os.name == "nt" or not any(each.stat().st_mode & 0o077 for each in kept)

@@ -18,18 +18,20 @@ from graphdb_app.base import memory
 from graphdb_app.base.tables import Tables
 from graphdb_app.base.times import DAY
 from graphdb_app.errors import InputError, unknown
-from graphdb_app.sources.catalog import finding, saved
+from graphdb_app.sources.catalog import finding, saved, searching
 from graphdb_app.sources.catalog.saved import Index, Source
 from graphdb_app.sources.catalog.update import Outcome, Update
-from graphdb_app.sources.merge import duplicates
-from graphdb_app.sources.merge.aliases import Aliases, read_aliases, write_aliases
+from graphdb_app.sources.merge import duplicates, history
+from graphdb_app.sources.merge.aliases import Aliases, notes, read_aliases, write_aliases
+from graphdb_app.sources.merge.forgetting import Forgotten
+from graphdb_app.sources.merge.identity import emails
 from graphdb_app.sources.merge.wanted import Wanted, build
 from graphdb_app.sources.options import SourceOptions
 from graphdb_app.sources.reading import Reading
 
 BYTES_PER_ROW = 300
 """What building the graph takes, beside the tables themselves."""
-RULES = 1
+RULES = 2
 """Raised when `build` would make another graph of the same tables."""
 
 
@@ -45,6 +47,8 @@ class Catalog:
     """What became of each file in the changes since `open`."""
     opened_with: tuple[str, ...] = ()
     aliases_changed: bool = False
+    reworded_notes: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """For the notes in aliases.csv that name someone who is being forgotten."""
     fresh: Mapping[str, bytes] = field(default_factory=dict, repr=False)
     """Tables that are not saved yet."""
 
@@ -112,7 +116,11 @@ class Catalog:
         return int(self.duplicates["sure"].sum())
 
     def tables(self, name: str) -> Tables:
-        return saved.unpacked(self.folder, self.index.sources[name], self.fresh)
+        return history.unmarked(saved.unpacked(self.folder, self.index.sources[name], self.fresh))
+
+    def options_for(self, name: str, options: SourceOptions) -> SourceOptions:
+        """What to read a new version of a DataFrame or graph with, so that the columns it has stored stay."""
+        return self._update().keeping(self.index.sources.get(name), options)
 
     def with_paths(
         self, paths: Iterable[str | PathLike[str]], options: SourceOptions | None = None
@@ -162,28 +170,57 @@ class Catalog:
 
     def forgetting(self, id: str) -> Catalog:
         """Erase the person who has this id, under all their ids and addresses, now and in later readings."""
+        people, shared, rows = self._person(id)
+        update = self._update()
+        update.forgetting.add(people, shared)
+        forgotten, namesakes = update.forgetting.forgotten, update.forgetting.namesakes()
+        texts = {text: self.reworded_notes.get(text, text) for text in notes(self.folder)}
+        texts = {text: forgotten.scrubbed(current, namesakes) for text, current in texts.items()}
+        reworded = {text: clean for text, clean in texts.items() if clean != text}
+        return replace(
+            self._after(update),
+            aliases=tuple(pair for pair in self.aliases if pair not in rows),
+            aliases_changed=self.aliases_changed or bool(rows or reworded),
+            reworded_notes=reworded,
+        )
+
+    def files_naming(self, id: str) -> list[str]:
+        """The paths of the source files that gave or mention this person. Ask before `forgetting` them."""
+        people, shared, _ = self._person(id)
+        person = Forgotten().including(people, shared)
+        return sorted(
+            source.path
+            for name, source in self.index.sources.items()
+            if source.path
+            and (self.folder / source.path).exists()
+            and (
+                searching.differ(tables := self.tables(name), person.erased(tables, source.plain, ()))
+                or searching.file_names(self.folder / source.path, people, shared)
+            )
+        )
+
+    def _person(self, id: str) -> tuple[pd.DataFrame, list[str], list[tuple[str, str]]]:
+        """A row for each of their accounts and spellings; the addresses that people share; and their aliases."""
         everyone = replace(self, since=None).built if self.since else self.built
         accounts, references = everyone.accounts, everyone.references
         person = {id, *accounts["_person"][accounts["id"] == id]}
         theirs = accounts[accounts["_person"].isin(person)]
         spellings = {id, *theirs["id"], *references["given"][references["id"].isin(person)]}
-        rows = [pair for pair in self.aliases if spellings & set(pair)]
+        own_addresses = set(emails(theirs)) - set(everyone.shared_addresses)
+        rows = [
+            pair
+            for pair in self.aliases
+            if any(each in spellings or each.lower() in own_addresses for each in pair)
+        ]
         spellings.update(each for pair in rows for each in pair)
-        update = self._update()
-        update.forget(
-            pd.concat([theirs, pd.DataFrame({"id": sorted(spellings)})], ignore_index=True),
-            everyone.shared_addresses,
-        )
-        aliases = tuple(pair for pair in self.aliases if pair not in rows)
-        return replace(
-            self._after(update), aliases=aliases, aliases_changed=self.aliases_changed or bool(rows)
-        )
+        people = pd.concat([theirs, pd.DataFrame({"id": sorted(spellings)})], ignore_index=True)
+        return people, everyone.shared_addresses, rows
 
     def save(self) -> None:
         index = self.index.model_copy(update={"digest": self.digest, "duplicates": self.probable_duplicates})
         saved.write(self.folder, index, self.fresh)
         if self.aliases_changed:
-            write_aliases(self.folder, self.aliases)
+            write_aliases(self.folder, self.aliases, lambda text: self.reworded_notes.get(text, text))
 
     def _update(self, **changes: Any) -> Update:
         return Update(

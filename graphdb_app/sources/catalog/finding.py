@@ -47,19 +47,25 @@ class Found:
             for sheet in sheets or [None]
         ]
 
-    def stamp(self, format: str | None) -> str:
-        """Changes with the file or with its options."""
+    def state(self, format: str | None) -> str:
+        """Changes with the file."""
         if format in EXPORTS:
-            state = EXPORTS[format].fingerprint(self.path)
-        else:
-            state = stamp([self.path], self.path.stat().st_ctime_ns)
+            return EXPORTS[format].fingerprint(self.path)
+        return stamp([self.path], self.path.stat().st_ctime_ns)
+
+    def stamp(self, state: str) -> str:
+        """Changes with the file's `state` or with its options."""
         settings = [each.model_dump_json(exclude={"path"}, exclude_defaults=True) for each in self.options]
         return hashlib.sha256(repr((state, settings)).encode()).hexdigest()[:32]
 
 
 def layered(entries: Sequence[SourceOptions]) -> SourceOptions:
-    settings = (entry.model_dump(exclude_unset=True) for entry in entries)
-    return SourceOptions(**{name: value for each in settings for name, value in each.items()})
+    """Later settings override earlier ones, but columns to `keep` add up."""
+    given = (entry.model_dump(exclude_unset=True) for entry in entries)
+    settings = {name: value for each in given for name, value in each.items()}
+    if "keep" in settings:
+        settings["keep"] = tuple(dict.fromkeys(name for entry in entries for name in entry.keep))
+    return SourceOptions(**settings)
 
 
 def place(workspace: Path, path: Path) -> str:

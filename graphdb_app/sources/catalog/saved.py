@@ -6,6 +6,7 @@ A table's file is named by its content and the index is replaced last, so a save
 import hashlib
 import json
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
@@ -18,7 +19,7 @@ from graphdb_app.base.tables import Tables
 from graphdb_app.errors import GraphdbError, InputError
 from graphdb_app.sources.options import SourceOptions
 
-FORMAT = 1
+FORMAT = 2
 INDEX = "catalog.json"
 _TYPES = {pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
 
@@ -33,6 +34,8 @@ class Source(BaseModel):
     """Whether it is a plain table, not an export."""
     stamp: str = ""
     """Of the file and the options, when it was read."""
+    state: str = ""
+    """Of the file alone."""
     entries: tuple[str, ...] = ()
     """The paths and globs through which it was found."""
     rows: int = 0
@@ -40,7 +43,16 @@ class Source(BaseModel):
     whole_lines: bool = False
     """Whether the file ended with a line end."""
     accumulates: bool = False
-    """Whether its tables may hold what no file has any more."""
+    """Whether it was told to, and so outlives its file."""
+    latest: tuple[str, ...] = ()
+    """If its tables hold rows that the file no longer has: the `content` of the file alone."""
+    keep: tuple[str, ...] | None = ()
+    """Columns that it stored before they had to be chosen. None stands for all that its tables have."""
+    since: float | None = None
+    """The start of the retention period that its tables were cut to."""
+    forgotten_rows: int = 0
+    """How many rows of the last reading were left out as forgotten."""
+    empty: bool = False
     left_out: tuple[str, ...] = ()
     """The headers of the columns that were not stored."""
     newest: float | None = None
@@ -51,7 +63,8 @@ class Source(BaseModel):
 
     @property
     def content(self) -> tuple[str, ...]:
-        return (self.edges, *(f"{label}:{each}" for label, each in sorted(self.nodes.items())))
+        tables = (self.edges, *(f"{label}:{each}" for label, each in sorted(self.nodes.items())))
+        return (*tables, str(self.path)) if self.empty else tables  # two empty sources are no copies
 
 
 class Index(BaseModel):
@@ -68,6 +81,21 @@ class Index(BaseModel):
     digest: str = ""
     duplicates: int = 0
     """How many people the graph of that digest probably has twice."""
+
+
+@dataclass(frozen=True)
+class Draft:
+    """Sources while they are being changed, with the tables that are not saved yet."""
+
+    workspace: Path
+    sources: dict[str, Source]
+    fresh: dict[str, bytes]
+
+    def tables(self, source: Source) -> Tables:
+        return unpacked(self.workspace, source, self.fresh)
+
+    def replace(self, name: str, tables: Tables, **changes: object) -> None:
+        self.sources[name] = packed(self.sources[name].model_copy(update=changes), tables, self.fresh)
 
 
 def distinct(sources: Mapping[str, Source]) -> dict[str, Source]:
@@ -87,8 +115,10 @@ def read_index(workspace: Path) -> Index:
         stored = json.loads(path.read_bytes())
         if stored["format"] > FORMAT:
             raise GraphdbError(f"{path} was written by a newer graphdb-app. Upgrade graphdb-app.")
-        return Index(**stored)
-    except (OSError, ValueError, KeyError, TypeError):
+        if stored["format"] == 1:  # which stored every column, and its sources go on doing so
+            stored["sources"] = {name: {**each, "keep": None} for name, each in stored["sources"].items()}
+        return Index(**{**stored, "format": FORMAT})
+    except (OSError, ValueError, KeyError, TypeError, AttributeError):
         raise GraphdbError(
             f"{path} is damaged. Restore a backup, or remove it and load the sources again."
         ) from None
@@ -134,7 +164,12 @@ def packed(source: Source, tables: Tables, fresh: dict[str, bytes]) -> Source:
     latest = tables.edges["time"].max()
     nodes = {label: pack(table) for label, table in sorted(tables.nodes.items())}
     newest = None if pd.isna(latest) else float(latest)
-    return source.model_copy(update={"nodes": nodes, "edges": pack(tables.edges), "newest": newest})
+    changes = {"nodes": nodes, "edges": pack(tables.edges), "newest": newest, "empty": not size(tables)}
+    return source.model_copy(update=changes)
+
+
+def size(tables: Tables) -> int:
+    return len(tables.edges) + sum(map(len, tables.nodes.values()))
 
 
 def unpacked(workspace: Path, source: Source, fresh: Mapping[str, bytes]) -> Tables:

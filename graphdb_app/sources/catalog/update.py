@@ -2,31 +2,30 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
-import pandas as pd
-
 from graphdb_app.base import progress
-from graphdb_app.base.tables import Tables
 from graphdb_app.errors import InputError
-from graphdb_app.graph.core import PERSON
-from graphdb_app.sources.catalog import finding, saved
+from graphdb_app.sources.catalog import cutoff, finding, saved, versions
+from graphdb_app.sources.catalog.erasing import Expiry, Forgetting
 from graphdb_app.sources.catalog.finding import Found
-from graphdb_app.sources.catalog.saved import Index, Source
+from graphdb_app.sources.catalog.saved import Draft, Index, Source, size
 from graphdb_app.sources.formats import TABLE, Unrecognised, format_of, read_path
-from graphdb_app.sources.io.files import ends_with_line_end
-from graphdb_app.sources.merge import records
+from graphdb_app.sources.io.grid import folded
+from graphdb_app.sources.merge import history
 from graphdb_app.sources.merge.forgetting import Forgotten
-from graphdb_app.sources.merge.identity import shared_addresses
 from graphdb_app.sources.options import SourceOptions
 from graphdb_app.sources.reading import Line, Reading
+from graphdb_app.sources.tables.privacy import KEEP
 from graphdb_app.sources.tables.storable import storable
 
-SMALLEST_SHARE, FEW_ROWS = 0.5, 4
-"""Unattended, a source must keep this share of its rows, or all but a few."""
 FAILURES_SHOWN = 5
+
+
+class CutOff(InputError):
+    """The file stops in the middle of a row."""
 
 
 @dataclass(frozen=True)
@@ -49,29 +48,25 @@ class Update:
         since: float | None,
         fresh: dict[str, bytes],
     ) -> None:
-        self.folder, self.index, self.configured, self.since, self.fresh = (
-            folder,
-            index,
-            configured,
-            since,
-            fresh,
-        )
+        self.folder, self.index, self.configured, self.fresh = folder, index, configured, fresh
         self.sources = dict(index.sources)
+        self.draft = Draft(folder, self.sources, fresh)
         self.entries, self.excluded = list(index.entries), set(index.excluded)
-        self.forgotten = Forgotten(index.salt, frozenset(index.forgotten)) if index.salt else Forgotten()
+        forgotten = Forgotten(index.salt, frozenset(index.forgotten)) if index.salt else Forgotten()
+        self.forgetting, self.expiry = Forgetting(self.draft, forgotten), Expiry(self.draft, since)
         self.outcomes: list[Outcome] = []
 
     def finish(self) -> Index:
-        if self.forgotten.hashes != set(self.index.forgotten):  # what one source revealed holds for all
-            for name, source in self.sources.items():
-                tables = self.forgotten.erased(self._tables(source), source.plain)
-                self.sources[name] = saved.packed(source, tables, self.fresh)
+        if self.forgetting.found_newcomer:
+            self._read_again_for_newcomers()
+        forgotten = self.forgetting.finish()
+        self.expiry.finish()
         changes = {
             "sources": self.sources,
             "entries": tuple(self.entries),
             "excluded": tuple(sorted(self.excluded)),
-            "salt": self.forgotten.salt,
-            "forgotten": tuple(sorted(self.forgotten.hashes)),
+            "salt": forgotten.salt,
+            "forgotten": tuple(sorted(forgotten.hashes)),
         }
         return self.index.model_copy(update=changes)
 
@@ -115,7 +110,7 @@ class Update:
             except InputError as error:
                 name = self._name_of(key)
                 if name:
-                    self._keep(name, str(error))
+                    self._keep(name, str(error), can_accept=not isinstance(error, CutOff))
                 else:
                     state: Literal["skipped", "kept"] = (
                         "kept" if each.named or not isinstance(error, Unrecognised) else "skipped"
@@ -128,38 +123,68 @@ class Update:
             if entry.path not in giving and not entry.accumulate:
                 self.outcomes.append(Outcome(entry.path, "kept", notes=[self._nothing_in(entry.path)]))
 
-    def put(self, name: str, source: Source, reading: Reading, options: SourceOptions) -> None:
+    def put(
+        self,
+        name: str,
+        source: Source,
+        reading: Reading,
+        options: SourceOptions,
+        format: str | None = None,
+        trusted: bool = True,
+    ) -> None:
+        """Take a reading as the source's new version. `format` is the key of a file's format."""
+        old = self.sources.get(name)
         reading = storable(reading, name, options)
-        tables, old = reading.tables, self.sources.get(name)
-        if self.forgotten.hashes:
-            if (people := tables.nodes.get(PERSON)) is not None:
-                self.forgotten = self.forgotten.including(
-                    people[self.forgotten.rows(people)], shared_addresses(people) if source.plain else []
-                )
-            tables = self.forgotten.erased(tables, source.plain)
-        if options.accumulate:
-            tables = records.accumulated(self._tables(old) if old else Tables(), tables)
-            tables = tables if self.since is None else records.retained(tables, self.since)
-        source = saved.packed(
-            source.model_copy(update={"accumulates": bool(options.accumulate), "left_out": reading.left_out}),
-            tables,
-            self.fresh,
-        )
-        twin = next((each for each, other in self.sources.items() if other.content == source.content), name)
-        notes = [] if _size(reading.tables) else [f"{name} has no rows."]
-        if not old and twin != name and (moved := self.sources[twin]).path and not self._exists(moved.path):
-            name, old = twin, moved
+        given = reading.tables if source.plain else history.without_columns(reading.tables, options.ignore)
+        tables = self.forgetting.erased(given, source.plain)
+        changes = {
+            "accumulates": bool(options.accumulate),
+            "left_out": self.forgetting.headers(reading.left_out),
+            "since": self.expiry.since,
+            "forgotten_rows": size(given) - size(tables),
+        }
+        source = saved.packed(source.model_copy(update=changes), self.expiry.retained(tables), self.fresh)
+        if not old and (moved := self._moved_from(source)):
+            name, old = moved, self.sources[moved]
             self.entries = [
-                entry for entry in self.entries if entry.path not in moved.entries or self._exists(entry.path)
+                entry for entry in self.entries if entry.path not in old.entries or self._exists(entry.path)
             ]
-        elif twin != name and not notes:
+        stored = self._stored_columns(old, options)
+        source = source.model_copy(update={"keep": self.forgetting.headers(stored)})
+        # Nobody asked for those columns by name, so a file may lack them without a word.
+        lines = [line for line in reading.lines if line[0] != KEEP or line[1] or line[2] not in stored]
+        join = versions.join_for(format, given, options.accumulate)
+        if old and not trusted and not options.accumulate and versions.is_much_smaller(old, source, join):
+            raise InputError(
+                f"{name} is suddenly much smaller: {source.rows:,} nodes and events, from {old.rows:,}."
+            )
+        if old and join and old.plain == source.plain:
+            same_file = bool(source.path) and (old.state == source.state or old.stamp == source.stamp)
+            earlier = versions.earlier(self.draft.tables(old), tables, same_file, options)
+            if join is history.by_period:  # rows that have expired are no part of the period that it covers
+                tables = self.expiry.retained(tables)
+            tables = self.expiry.retained(join(earlier, tables))
+            kept = versions.kept_lines(tables)
+            latest = source.content if kept else ()
+            source = saved.packed(source.model_copy(update={"latest": latest}), tables, self.fresh)
+            lines += kept
+        twin = next((each for each, other in self.sources.items() if other.content == source.content), name)
+        notes = [] if size(reading.tables) else [f"{name} has no rows."]
+        if twin != name and not notes:
             notes.append(f"{name} has the same content as {twin}, and counts once.")
         self.sources[name] = source
         state: Literal["added", "changed", "unchanged"] = "unchanged"
         if not old or old.content != source.content:
             state = "changed" if old else "added"
-        self.outcomes.append(
-            Outcome(name, state, reading.format, reading.skipped, [*reading.notes, *notes], reading.lines)
+        skipped = reading.skipped + Counter({"rows of forgotten people": source.forgotten_rows})
+        self.outcomes.append(Outcome(name, state, reading.format, skipped, [*reading.notes, *notes], lines))
+
+    def keeping(self, old: Source | None, options: SourceOptions) -> SourceOptions:
+        """The options, with the columns that the source stored before they had to be chosen."""
+        ignored = set(map(folded, options.ignore))
+        keep = dict.fromkeys((*options.keep, *self._stored_columns(old, options)))
+        return options.model_copy(
+            update={"keep": tuple(name for name in keep if folded(name) not in ignored)}
         )
 
     def unload(self, reference: str) -> bool:
@@ -187,53 +212,89 @@ class Update:
         self.excluded.update(each.path for each in gone if each.path and set(each.entries) & self._paths())
         return known
 
-    def forget(self, people: pd.DataFrame, shared: list[str]) -> None:
-        self.forgotten = self.forgotten.including(people, shared)
+    def _read_again_for_newcomers(self) -> None:
+        """What this round left out under a forgotten id may belong to the id's new holder."""
+        self.forgetting.ties.clear()
+        found = self._find()
+        for outcome in [each for each in self.outcomes if each.state in ("added", "changed", "unchanged")]:
+            source = self.sources[outcome.source]
+            if (
+                source.forgotten_rows
+                and source.path in found
+                and source != self.index.sources.get(outcome.source)
+            ):
+                self._read(source.path, found[source.path], trusted=True)
+                again = self.outcomes.pop()
+                self.outcomes[self.outcomes.index(outcome)] = replace(again, state=outcome.state)
+
+    def _stored_columns(self, old: Source | None, options: SourceOptions) -> tuple[str, ...]:
+        if old is None:
+            return ()
+        ignored = set(map(folded, options.ignore))
+        stored = history.columns(self.draft.tables(old)) if old.keep is None else old.keep
+        return tuple(name for name in stored if folded(name) not in ignored)
+
+    def _moved_from(self, source: Source) -> str | None:
+        """The source whose file is gone and had just this content."""
+        for name, other in self.sources.items():
+            if (
+                source.content in (other.content, other.latest)
+                and other.path
+                and not self._exists(other.path)
+            ):
+                return name
+        return None
 
     def _read(self, key: str, found: Found, trusted: bool) -> None:
-        options, name = found.options, self._name_of(key)
+        name = self._name_of(key)
         old = self.sources[name] if name else None
         entries = tuple(dict.fromkeys(entry.path for entry in found.entries))
         try:
-            if (
-                name
-                and old
-                and not trusted
-                and old.stamp == found.stamp(TABLE if old.plain else format_of(found.path, options[0]))
-            ):
-                self.sources[name] = old.model_copy(update={"entries": entries})
-                self.outcomes.append(Outcome(name, "unchanged", old.format))
-                return
+            if name and old and not trusted and not self.expiry.has_grown(old.since):
+                state = found.state(TABLE if old.plain else format_of(found.path, found.options[0]))
+                if old.stamp == found.stamp(state):
+                    self.sources[name] = old.model_copy(update={"entries": entries, "state": state})
+                    self.outcomes.append(Outcome(name, "unchanged", old.format))
+                    return
+            options = [self.keeping(old, each) for each in found.options]
             format = format_of(found.path, options[0])
-            stamp = found.stamp(format)
+            state = found.state(format)
+            if name and old and old.stamp == replace(found, entries=(SourceOptions(),)).stamp(state):
+                self.sources[name] = old.model_copy(update={"state": state})  # which format 1 did not record
             reading = read_path(found.path, format, options)
-            whole_lines = ends_with_line_end(found.path)
-            if found.stamp(format) != stamp:
+            whole_lines = not cutoff.may_be_cut(found.path)
+            # A file that was accepted as it is stays accepted.
+            if not whole_lines and not (old and old.stamp == found.stamp(state)):
+                before = history.latest(self.draft.tables(old)) if old else None
+                had_line_end = bool(old and old.whole_lines)
+                if cutoff.is_cut(found.path, options[0].encoding, reading.tables, before, had_line_end):
+                    raise CutOff(
+                        f"{name or key} looks half-written: it stops in the middle of its last row. "
+                        "Save it again; or, if that row is complete, end it with a line break."
+                    )
+            if found.state(format) != state:
                 raise InputError(f"{key} changed while it was being read.")
         except OSError as error:
             raise InputError(f"{key} cannot be read: {error.strerror}.") from None
-        rows = _size(reading.tables)
-        if old and not trusted:
-            least = max(min(SMALLEST_SHARE * old.rows, old.rows - FEW_ROWS), min(old.rows, 1))
-            if rows < least and not options[0].accumulate:
-                raise InputError(
-                    f"{name} is suddenly much smaller: {rows:,} nodes and events, from {old.rows:,}."
-                )
-            if old.whole_lines and not whole_lines and (rows < old.rows or options[0].accumulate):
-                raise InputError(f"{name} looks half-written: it stops in the middle of a line.")
         source = Source(
             path=key,
             format=reading.format,
             plain=format == TABLE,
-            stamp=stamp,
+            stamp=found.stamp(state),
+            state=state,
             entries=entries,
-            rows=rows,
+            rows=size(reading.tables),
             whole_lines=whole_lines,
         )
-        named = {name: header for each in options for name, header in each.columns.items()}
-        self.put(
-            name or self._new_name(found), source, reading, options[0].model_copy(update={"columns": named})
-        )
+        of_all_sheets = {
+            "columns": {name: header for each in options for name, header in each.columns.items()},
+            "keep": tuple(name for each in options for name in each.keep),
+            "ignore": tuple(
+                name for name in options[0].ignore if all(name in each.ignore for each in options)
+            ),
+        }
+        merged = options[0].model_copy(update=of_all_sheets)
+        self.put(name or self._new_name(found), source, reading, merged, format, trusted)
 
     def _find(self) -> dict[str, Found]:
         return finding.find(self.folder, [*self.entries, *self.configured])
@@ -249,18 +310,22 @@ class Update:
             copied = any(
                 each.content == source.content and each.path in found for each in self.sources.values()
             )
-            if source.accumulates or (confirmed and not leading):
+            if ignore := [header for entry in leading for header in entry.ignore]:
+                self.draft.replace(name, history.without_columns(self.draft.tables(source), ignore))
+            if source.accumulates or (not leading and (confirmed or source.latest)):
                 continue
-            if not leading or copied or any(entry.path in confirmed for entry in leading):
+            # What no file has any more goes only by `unload`.
+            accepted = not source.latest and any(entry.path in confirmed for entry in leading)
+            if not leading or copied or accepted:
                 self._remove(name)
                 self.entries = [entry for entry in self.entries if entry.path != source.path]
             elif any(entry.path in among for entry in leading):
                 self._keep(name, f"{source.path} is missing.")
 
-    def _keep(self, name: str, problem: str) -> None:
+    def _keep(self, name: str, problem: str, can_accept: bool = True) -> None:
         source = self.sources[name]
-        confirm = f"`graphdb-app load {source.path}` to accept the change, or " * self._exists(
-            str(source.path)
+        confirm = f"`graphdb-app load {source.path}` to accept the change, or " * (
+            can_accept and self._exists(str(source.path))
         )
         way_out = (
             f"Its last good tables stay in use. Run {confirm}`graphdb-app unload {name}` to take it out."
@@ -288,18 +353,11 @@ class Update:
     def _new_name(self, found: Found) -> str:
         return finding.name_for(self.folder, found.path, self.sources)
 
-    def _tables(self, source: Source) -> Tables:
-        return saved.unpacked(self.folder, source, self.fresh)
-
 
 def _check_agreement(key: str, found: Found, given: Sequence[SourceOptions]) -> None:
     """An option that graphdb.toml overrules must not be dropped in silence."""
     for entry in given:
-        for name in entry.model_fields_set - {"path", "sheet"}:
+        for name in entry.model_fields_set - {"path", "sheet", "keep"}:
             applies = any(each.path == entry.path for each in found.entries)
             if applies and all(getattr(each, name) != getattr(entry, name) for each in found.options):
                 raise InputError(f"graphdb.toml sets another `{name}` for {key}. Change it there.")
-
-
-def _size(tables: Tables) -> int:
-    return len(tables.edges) + sum(map(len, tables.nodes.values()))

@@ -1,6 +1,7 @@
 """The workspace's aliases.csv: each row says that an `alias` is the person with this `id`."""
 
 import io
+from collections.abc import Callable
 from pathlib import Path
 
 import pandas as pd
@@ -23,10 +24,18 @@ def read_aliases(workspace: Path) -> Aliases:
     return tuple(_table(workspace)[COLUMNS].itertuples(index=False, name=None))
 
 
-def write_aliases(workspace: Path, aliases: Aliases) -> None:
-    """Rows that stay keep what their author wrote in further columns."""
+def notes(workspace: Path) -> list[str]:
+    """What the file's author wrote in further columns."""
+    return [text for _, column in _table(workspace).drop(columns=COLUMNS).items() for text in column.dropna()]
+
+
+def write_aliases(workspace: Path, aliases: Aliases, reworded: Callable[[str], str]) -> None:
+    """Rows that stay keep their notes, each as it is `reworded`."""
     table = pd.DataFrame(list(aliases), columns=COLUMNS, dtype="str").drop_duplicates()
-    write_csv(table.merge(_table(workspace), how="left", on=COLUMNS), text := io.StringIO())
+    table = table.merge(_table(workspace), how="left", on=COLUMNS)
+    for name in table.columns.drop(COLUMNS):
+        table[name] = table[name].map(reworded, "ignore")
+    write_csv(table, text := io.StringIO())
     write_atomically(workspace / FILE, text.getvalue().encode())
 
 

@@ -1,4 +1,4 @@
-"""Overlapping exports, sources that accumulate, and the retention period: which rows count."""
+"""Files that overlap: which copy of a record, a fact or an event counts."""
 
 import re
 from collections.abc import Mapping
@@ -7,21 +7,20 @@ import numpy as np
 import pandas as pd
 
 from graphdb_app.base.tables import EDGE_KEY, Tables
-from graphdb_app.facts.work import DROPPED, FINISHED, UNFINISHED
+from graphdb_app.base.times import DAY
+from graphdb_app.facts.work import UNLISTED
 from graphdb_app.sources.tables.plain import REFERENCE
-from graphdb_app.sources.tables.properties import stack
 from graphdb_app.sources.tables.values import among, seconds
 
-STRUCTURE = ("ASSIGNED_TO", "DEPENDS_ON", "PART_OF", "REQUIRES", "AFFECTS")
-"""These say what a task is, not what happened."""
+SUPERSEDED = re.compile(r"(?i)(?<![a-z])(?:old(?:er)?|prev(?:ious)?|backup|bak|archived?)(?![a-z])")
 TWO_SIDED = ("DEPENDS_ON", "RELATES_TO", "PART_OF")
 """An export may list these under both tasks, which can be in different files."""
 
 
-def by_age(name: str) -> tuple[list[tuple[int, str]], str]:
-    """Orders names as downloads and dated files are made: Jira.csv, Jira (1).csv, Jira (10).csv."""
+def by_age(name: str) -> tuple[bool, list[tuple[int, str]], str]:
+    """Orders names as downloads and dated files are made: Jira_old.csv, Jira.csv, Jira (1).csv, Jira (10).csv."""
     parts = re.findall(r"[0-9]+|[^0-9]+", re.sub(r"(\.\w+)+$", "", name))
-    return [(len(part) * part.isdigit(), part) for part in parts], name
+    return not SUPERSEDED.search(name), [(len(part) * part.isdigit(), part) for part in parts], name
 
 
 def newest(sources: Mapping[str, Tables]) -> dict[str, Tables]:
@@ -44,17 +43,35 @@ def newest(sources: Mapping[str, Tables]) -> dict[str, Tables]:
             },
             tables.edges[~among(tables.edges["record"], copies.index[own & beaten])],
         )
-    return kept
+    return _listed_first(kept, names)
 
 
-def _copies(tables: Tables) -> pd.DataFrame:
-    """By record: when it was `updated`, and its `size` in edges, which may be none."""
+def _listed_first(sources: dict[str, Tables], names: list[str]) -> dict[str, Tables]:
+    """A task that left one file of an export for another, as from page to page, is still listed."""
+    tasks = {
+        name: sources[name].nodes["Task"] for name in names if "status" in sources[name].nodes.get("Task", ())
+    }
+    for name, table in tasks.items():
+        if (unlisted := table["status"] == UNLISTED).any():
+            listed = pd.concat(each["id"][each["status"] != UNLISTED] for each in tasks.values())
+            nodes = sources[name].nodes | {"Task": table[~(unlisted & among(table["id"], listed))]}
+            sources[name] = Tables(nodes, sources[name].edges)
+    return sources
+
+
+def update_times(tables: Tables) -> pd.Series:
+    """By id, for the nodes that say when they were updated."""
     dated = [
         seconds(nodes["updated"]).set_axis(nodes["id"]).dropna()
         for nodes in tables.nodes.values()
         if "updated" in nodes and nodes["updated"].dtype.kind == "M"
     ]
-    updated = pd.concat([pd.Series(index=pd.Index([], "str"), dtype=float), *dated]).groupby(level=0).max()
+    return pd.concat([pd.Series(index=pd.Index([], "str"), dtype=float), *dated]).groupby(level=0).max()
+
+
+def _copies(tables: Tables) -> pd.DataFrame:
+    """By record: when it was `updated`, and its `size` in edges, which may be none."""
+    updated = update_times(tables)
     sizes = tables.edges["record"].value_counts().drop("", errors="ignore")
     return pd.DataFrame({"updated": updated, "size": sizes}).fillna({"updated": -np.inf, "size": 0})
 
@@ -69,50 +86,21 @@ def facts_once(edges: pd.DataFrame) -> pd.DataFrame:
     return edges[~edges.index.isin(repeats.index[repeats.duplicated(EDGE_KEY)])]
 
 
-def accumulated(old: Tables, new: Tables) -> Tables:
-    """The new version of a source, and whatever the old one said of things that the new one does not list."""
-    nodes = dict(old.nodes)
-    for label, table in new.nodes.items():
-        earlier = old.nodes.get(label, table)
-        nodes[label] = stack([earlier[~among(earlier["id"], table["id"])], table]).sort_values(
-            "id", kind="stable"
-        )
-    edges = stack([old.edges.assign(_old=True), new.edges.assign(_old=False)])
-    was = edges.pop("_old").astype(bool)
-    replaced = pd.Series(False, edges.index)
-    if "record" in edges:
-        replaced |= among(
-            edges["record"], pd.concat([edges["record"][~was], _copies(new).index.to_series()]).dropna()
-        )
-    for end, own in (("source", "target"), ("target", "source")) if REFERENCE in edges else ():
-        for label, table in new.nodes.items():
-            replaced |= (
-                (edges[REFERENCE] == end) & (edges[f"{own}_label"] == label) & among(edges[own], table["id"])
-            )
-    edges, was = edges[~(was & replaced)], was[~(was & replaced)]
-    # A row that both versions have is one event, and a row that one version has twice is two.
-    event = edges.groupby([*EDGE_KEY, "time"], dropna=False).ngroup()
-    copy = pd.DataFrame({"event": event, "nth": event.groupby([event, was]).cumcount()})
-    return Tables(nodes, edges[~copy.duplicated(keep="last")].sort_values([*EDGE_KEY, "time"], kind="stable"))
+def ends_of(edges: pd.DataFrame, label: str) -> pd.Series:
+    """The ids of this label at either end of the edges."""
+    return pd.concat(edges[end][edges[f"{end}_label"] == label] for end in ("source", "target"))
 
 
-def retained(tables: Tables, since: float) -> Tables:
-    """Without the events before `since`. A task stays whole until it has been finished for that long."""
-    edges, nodes = tables.edges, dict(tables.nodes)
-    expired = edges["time"] < since
-    if (tasks := nodes.get("Task")) is not None:
-        known = tasks.reindex(columns=["done", "created", "status"])
-        done, created = (
-            seconds(known[name]) if known[name].dtype.kind == "M" else pd.Series(np.nan, tasks.index)
-            for name in ("done", "created")
-        )
-        status = known["status"].astype("str").str.lower().str.replace(r"[\W_]+", "", regex=True)
-        ended = done.fillna(created.where(status.isin(FINISHED + DROPPED)))
-        gone = (ended < since) & ~status.isin(UNFINISHED)
-        for end in ("source", "target"):
-            at_task = edges[f"{end}_label"] == "Task"
-            expired &= ~(at_task & edges["type"].isin(STRUCTURE) & among(edges[end], tasks["id"][~gone]))
-        for end in ("source", "target"):
-            expired |= (edges[f"{end}_label"] == "Task") & among(edges[end], tasks["id"][gone])
-        nodes["Task"] = tasks[~gone]
-    return Tables(nodes, edges[~expired])
+def is_event(edges: pd.DataFrame) -> pd.Series:
+    """Which edges are rows of an edge list: from no table's cell, and of no export's record."""
+    return edges.reindex(columns=[REFERENCE, "record"]).isna().all(axis=1)
+
+
+def events_once(edges: pd.DataFrame) -> pd.DataFrame:
+    """An event with a time of day counts as often as the one file that has it most often."""
+    timed = edges.loc[is_event(edges) & (edges["time"] % DAY > 0), [*EDGE_KEY, "time", "origin"]]
+    if timed["origin"].nunique() < 2:
+        return edges
+    timed = timed[timed["time"].duplicated(keep=False)].sort_index()
+    copies = timed.assign(nth=timed.groupby(list(timed)).cumcount()).drop(columns="origin")
+    return edges.drop(copies.index[copies.duplicated()])

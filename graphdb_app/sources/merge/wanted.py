@@ -8,7 +8,7 @@ import pandas as pd
 
 from graphdb_app.base.tables import EDGE_COLUMNS, Tables, no_edges
 from graphdb_app.graph.core import PERSON
-from graphdb_app.sources.merge import records
+from graphdb_app.sources.merge import clashes, disagreements, records, retention
 from graphdb_app.sources.merge.aliases import Aliases
 from graphdb_app.sources.merge.identity import EXPORTED, LISTED, emails
 from graphdb_app.sources.merge.names import addresses
@@ -40,7 +40,9 @@ def build(
     """`plain` names the sources that are plain tables, and `since` is when the retention period starts."""
     sources = records.newest(sources)
     if since is not None:
-        sources = {name: records.retained(tables, since) for name, tables in sources.items()}
+        sources = {name: retention.retained(tables, since) for name, tables in sources.items()}
+    apart, doubts = clashes.kept_apart({name: sources[name] for name in plain})
+    sources |= apart
     names = sorted(sources, key=records.by_age, reverse=True)  # the later name wins a disagreement
     given: dict[str, list[pd.DataFrame]] = {}
     for name in names:
@@ -56,16 +58,19 @@ def build(
     resolver = Resolver({label: stack(tables) for label, tables in given.items()}, aliases)
     ends, codes = _distinct_ends(edges, plain)
     found = resolver.resolve(ends)
-    edges = records.facts_once(_between(edges, codes, found))
+    people = resolver.nodes[PERSON].assign(_person=resolver.known_as(resolver.nodes[PERSON]["id"]))
+    listed, edges, disputes = disagreements.settled(
+        resolver.nodes | {PERSON: people}, _between(edges, codes, found), names
+    )
+    accounts = listed[PERSON]
+    edges = records.events_once(records.facts_once(edges))
     edges = edges[edges["weight"] != 0].drop(columns=["record", REFERENCE])
     edges = edges[[*EDGE_COLUMNS, "origin", *sorted(set(edges) - {*EDGE_COLUMNS, "origin"})]]
 
     meant = ends[["label", "given"]].assign(id=found["id"][~found.index.duplicated()])
-    accounts = resolver.nodes[PERSON]
-    accounts = accounts.assign(_person=resolver.known_as(accounts["id"]))
     nodes = {
         label: _referring(label, _merged_people(accounts) if label == PERSON else _one_row_each(rows), meant)
-        for label, rows in sorted(resolver.nodes.items())
+        for label, rows in sorted(listed.items())
         if len(rows)
     }
     references = meant[meant["label"] == PERSON][["given", "id"]]
@@ -73,7 +78,7 @@ def build(
         Tables(nodes, _tidied(edges)),
         accounts,
         references,
-        resolver.doubts,
+        doubts | disputes | resolver.doubts,
         resolver.shared_addresses,
         _matched(resolver.nodes | {PERSON: accounts.assign(id=accounts["_person"])}, ends, found),
     )
