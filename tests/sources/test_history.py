@@ -167,6 +167,12 @@ def test_reading_the_same_file_another_way_leaves_nothing_of_the_first(folder, r
     assert days(folder.load("data.csv", date_order="dmy")) == "07-01 07-02"
 
 
+def test_a_version_without_rows_or_dates_costs_no_history(folder, replaced):
+    replaced(dated("07-01"), dated("08-01"))
+    assert days(folder.load(folder.write("data.csv", dated("")))) == "07-01 08-01"
+    assert len(folder.load(folder.write("data.csv", "source,target\nc,d\n")).wanted().edges) == 3
+
+
 def test_history_moves_with_its_file_and_outlasts_it(folder, replaced):
     replaced(dated("07-01"), dated("08-01"), name="in/a.csv")
     (folder.path / "in/a.csv").rename(folder.path / "in/b.csv")
@@ -244,6 +250,13 @@ def test_sheets_that_each_count_from_one_give_separate_tasks(folder, nodes, edge
         "b/tasks.csv#1 DEPENDS_ON b/tasks.csv#2",
     ]
     assert said(catalog, "skipped") == [[1, "references that fit a Task in each of several tables"]]
+
+
+def test_without_projects_titles_tell_tasks_apart(folder, nodes):
+    catalog = folder.read(
+        tasks="id,title\n1,Align\n", more_tasks="id,title\n1,Bill\n", tasks_2="id,title\n1,Align\n"
+    )
+    assert list(nodes(catalog, "Task")) == ["more_tasks.csv#1", "tasks.csv#1"]
 
 
 @pytest.mark.parametrize(

@@ -153,7 +153,7 @@ class Update:
         source = source.model_copy(update={"keep": self.forgetting.headers(stored)})
         # Nobody asked for those columns by name, so a file may lack them without a word.
         lines = [line for line in reading.lines if line[0] != KEEP or line[1] or line[2] not in stored]
-        join = versions.join_for(format, given, options.accumulate)
+        join = versions.join_for(format, given, options.accumulate, old)
         if old and not trusted and not options.accumulate and versions.is_much_smaller(old, source, join):
             raise InputError(
                 f"{name} is suddenly much smaller: {source.rows:,} nodes and events, from {old.rows:,}."

@@ -19,14 +19,16 @@ SMALLEST_SHARE, FEW_ROWS = 0.5, 4
 """Unattended, a source must keep this share of its rows, or all but a few."""
 
 
-def join_for(format: str | None, tables: Tables, accumulate: bool | None) -> Join | None:
+def join_for(format: str | None, tables: Tables, accumulate: bool | None, old: Source | None) -> Join | None:
     """None for a source whose saved tables mirror it. `format` is None for what is no file."""
     if accumulate is not None or format is None:
         return history.by_record if accumulate else None
     if "record" in tables.edges:
         return None if format in WHOLE else history.by_record
     is_dated = (is_event(tables.edges) & tables.edges["time"].notna()).any()
-    return history.by_period if format in EVENT_LISTS and is_dated else None
+    # A version without dates, or without rows, covers no period, and must not cost the list its history.
+    was_dated = old is not None and not old.nodes and bool(old.latest or not size(tables))
+    return history.by_period if format in EVENT_LISTS and (is_dated or was_dated) else None
 
 
 def earlier(saved: Tables, new: Tables, same_file: bool, options: SourceOptions) -> Tables:

@@ -49,8 +49,8 @@ def by_period(old: Tables, new: Tables) -> Tables:
     before, now = (each.edges[is_event(each.edges) & each.edges["time"].notna()] for each in (old, new))
     if before.empty:
         return new
-    if now.empty:
-        return _joined(Tables(edges=before), new)
+    if now.empty:  # rows without dates stand for those of the previous version
+        return _joined(Tables(edges=before[_is_kept(before) | new.edges.empty]), new)
     was, times, repeated = before["time"].to_numpy(), now["time"].to_numpy(), _repeated(before, now)
     start, end = _start(times, was, repeated), -_start(-times, -was, repeated)
     previous = was[~_is_kept(before)]
