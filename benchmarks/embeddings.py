@@ -66,6 +66,15 @@ def labels(data: Path) -> None:
         classify(name, graph, "netmf", 0.1)
 
 
+def trainers(data: Path) -> None:
+    """Our skip-gram and gensim's, on the same walks."""
+    show("Data", "Labelled", "Method", "Micro-F1", "Macro-F1")
+    for name, settings in (PAPER | {"wikipedia-pos": {"p": 4, "q": 0.5}}).items():
+        graph = with_classes(data / name)
+        for trainer in ("numba", "gensim"):
+            classify(name, graph, "node2vec", 0.5, trainer=trainer, **settings)
+
+
 def roles(data: Path) -> None:
     show("Data", "Labelled", "Method", "Accuracy", "Macro-F1")
     for name in ("airports-usa", "airports-brazil"):
@@ -188,7 +197,7 @@ def speed(methods: list[str], sizes: list[int], walks: int, cap: float) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (labels, roles, layers, stability)}
+    parts = {part.__name__: part for part in (labels, trainers, roles, layers, stability)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path, nargs="?")
     parser.add_argument("--only", choices=parts, nargs="+", default=list(parts))

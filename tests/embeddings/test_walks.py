@@ -86,6 +86,16 @@ def test_skip_gram_learns_shifted_pointwise_mutual_information():
     assert scores[~tied].max() < -4
 
 
+def test_hubs_are_thinned_as_gensim_thins_them_by_default():
+    from gensim.models import Word2Vec
+
+    visits = 10**6 // np.arange(1, 5001)
+    theirs = Word2Vec(vector_size=1, min_count=0)
+    theirs.build_vocab_from_freq({f"n{node}": int(count) for node, count in enumerate(visits)})
+    chances = [theirs.wv.get_vecattr(f"n{node}", "sample_int") / 2**32 for node in range(len(visits))]
+    assert vocabulary(visits, np.uint64(0)).kept == pytest.approx(chances, abs=1e-6) and min(chances) < 0.2
+
+
 def test_gensim_finds_the_blocks_too():
     graph = blocks()
     block = graph.nodes["class"].to_numpy()

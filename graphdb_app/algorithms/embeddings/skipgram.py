@@ -25,8 +25,9 @@ from graphdb_app.base.progress import track
 
 RATE = 0.024
 NEGATIVES = 5
-FREQUENT = 2e-4
-"""Nodes that make up more than this share of the walks are thinned out, as in word2vec."""
+FREQUENT = 1e-3
+"""Nodes that make up more than this share of the walks are thinned out. It is word2vec's own default: a lower
+one saves a little time, but the hubs next to a node are much of what tells its class."""
 
 PARTS = 32
 ROUNDS = 64

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from graphdb_app.algorithms.embeddings import common
-from graphdb_app.algorithms.embeddings.skipgram import NEGATIVES, SkipGram
+from graphdb_app.algorithms.embeddings.skipgram import FREQUENT, NEGATIVES, SkipGram
 from graphdb_app.algorithms.embeddings.walks import END, Walks
 from graphdb_app.base.arrays import Floats
 from graphdb_app.base.parallel import chunks
@@ -53,7 +53,7 @@ def _gensim(walks: Walks, size: int, dim: int, window: int, seed: int) -> Floats
         sg=1,
         negative=NEGATIVES,
         alpha=GENSIM_RATE,
-        sample=min(max(1e-3, 1 / len(seen)), 0.5),
+        sample=min(max(FREQUENT, 1 / len(seen)), 0.5),
         min_count=0,
         workers=1,
         seed=seed % 2**32,
