@@ -16,8 +16,12 @@ NEWEST = Release(
     Path(__file__).with_name("neo4j-newest.sha256"),
     main_class="org.neo4j.server.Neo4jCommunity",
     least_java=21,
-    # By default this release may announce itself on the local network.
-    settings={"server.fleet_discovery.enabled": "false", "dbms.fleet_manager.enabled": "false"},
+    settings={
+        "db.query.default_language": "CYPHER_25",  # As in a new installation.
+        # By default this release may announce itself on the local network.
+        "server.fleet_discovery.enabled": "false",
+        "dbms.fleet_manager.enabled": "false",
+    },
 )
 
 
