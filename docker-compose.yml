@@ -9,6 +9,11 @@ services:
       NEO4J_server_bolt_telemetry_enabled: "false"
       NEO4J_client_allow__telemetry: "false"
       NEO4J_dbms_security_allow__csv__import__from__file__urls: "false"
+      # Keeps Neo4j Browser from loading analytics scripts, or reaching any other outside host.
+      NEO4J_dbms_security_http__static__content__security__policy__header: >-
+        default-src 'self'; img-src 'self' data:; font-src 'self' data:; style-src 'self' 'unsafe-inline';
+        connect-src 'self' ws://127.0.0.1:* http://127.0.0.1:* ws://localhost:* http://localhost:*;
+        base-uri 'none'; object-src 'none'; form-action 'self'; frame-ancestors 'none'
       NEO4J_server_memory_heap_max__size: ${GRAPHDB_HEAP:-2g}
     ports:
       - 127.0.0.1:7474:7474

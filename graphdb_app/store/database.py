@@ -17,12 +17,14 @@ from graphdb_app.base.parallel import thread_count
 from graphdb_app.errors import InputError
 from graphdb_app.store.address import Address
 from graphdb_app.store.bulk import Bulk
-from graphdb_app.store.failures import RolledBack, TooLarge, explained
+from graphdb_app.store.failures import ConnectionLost, RolledBack, TooLarge, Transient, explained
 from graphdb_app.store.schema import Schema
 
 T = TypeVar("T")
 Rows = list[neo4j.Record]
 RETRY_PAUSES = (0.05, 0.2, 0.5, 1, 2, 4)
+IDLE_SECONDS = 2.0
+"""A connection that was idle for longer is checked before use, since firewalls and Aura drop idle ones."""
 
 
 @dataclass
@@ -48,7 +50,11 @@ class Database:
         auth = None if address.password is None else (address.username, address.password)
         with explained(description):
             driver = neo4j.GraphDatabase.driver(
-                address.uri, auth=auth, connection_timeout=10, telemetry_disabled=True
+                address.uri,
+                auth=auth,
+                connection_timeout=10,
+                liveness_check_timeout=IDLE_SECONDS,
+                telemetry_disabled=True,
             )
         return cls(driver, address.database, schema, description)
 
@@ -124,16 +130,25 @@ class Database:
             with self.session(write=True) as session, session.begin_transaction() as transaction:
                 result = work(transaction)
                 self.before_commit()
-                transaction.commit()
+                self._send_commit(transaction)
                 return result
 
         return _retried(attempt)
+
+    def _send_commit(self, transaction: neo4j.Transaction) -> None:
+        try:
+            with explained(self.description):
+                transaction.commit()
+        except RolledBack:
+            raise
+        except Transient as error:  # A cluster that failed to confirm a commit may yet have made it.
+            raise ConnectionLost(str(error)) from None
 
 
 def _retried(attempt: Callable[[], T]) -> T:
     for pause in RETRY_PAUSES:
         try:
             return attempt()
-        except RolledBack:
+        except Transient:
             time.sleep(pause)
     return attempt()

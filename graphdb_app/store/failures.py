@@ -1,5 +1,6 @@
 """The driver's exceptions, as messages for the user."""
 
+import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -7,13 +8,36 @@ from neo4j import exceptions
 
 from graphdb_app.errors import GraphdbError, InputError
 
+_CUT_OFF = (
+    exceptions.ServiceUnavailable,
+    exceptions.SessionExpired,
+    exceptions.ConnectionAcquisitionTimeoutError,
+    # What the driver raises on a further use of a transaction whose connection broke.
+    exceptions.TransactionError,
+    exceptions.ResultFailedError,
+)
+_NEVER_COMMITTED = (
+    "DeadlockDetected",
+    "LockAcquisitionTimeout",
+    "AuthorizationExpired",
+    "ForbiddenOnReadOnlyDatabase",
+)
+
 
 class ConnectionLost(GraphdbError):
-    """The last transaction may or may not have been committed."""
+    """Work was cut short, and may succeed from the start. Its last transaction may have been committed."""
 
 
-class RolledBack(GraphdbError):
-    """A deadlock or the like: nothing was written, and another try may succeed."""
+class Transient(ConnectionLost):
+    """The server answered with an error that may pass. Unless that was to a commit, nothing was written."""
+
+
+class RolledBack(Transient):
+    """A deadlock or the like, after which nothing was written even if it came at the commit."""
+
+
+class OverQuota(GraphdbError):
+    """The server's plan allows no more nodes or relationships. Nothing was written, and no retry helps."""
 
 
 class TooLarge(GraphdbError):
@@ -34,28 +58,45 @@ def explained(server: str) -> Iterator[None]:
         ) from None
     except exceptions.ConfigurationError as error:
         raise InputError(f"{server} is not a usable Neo4j address: {error}") from None
-    except (exceptions.ServiceUnavailable, exceptions.SessionExpired, exceptions.TransactionError) as error:
-        cause = str(error).splitlines()[-1]
-        raise ConnectionLost(f"Cannot reach {server}. Is it running, at that address? ({cause})") from None
+    except exceptions.WriteServiceUnavailable:
+        raise Transient(
+            f"{server} takes no writes. Its database is read-only, or it is not its cluster's leader."
+        ) from None
+    except _CUT_OFF as error:
+        raise _lost(server, error) from None
+    except OSError as error:
+        if error.errno != errno.ENOTCONN:  # The one that the driver lets through, from a cut in its greeting.
+            raise
+        raise _lost(server, error) from None
     except exceptions.Neo4jError as error:
-        raise _from_server(server, error.code or "", error.message or "") from None
+        raise _from_server(server, error) from None
     except exceptions.DriverError as error:
         raise GraphdbError(f"Talking to {server} failed: {error}") from None
 
 
-def _from_server(server: str, code: str, message: str) -> GraphdbError:
+def _lost(server: str, error: Exception) -> ConnectionLost:
+    cause = str(error).strip().rpartition("\n")[2]
+    return ConnectionLost(f"Cannot reach {server}. Is it running, at that address? ({cause})")
+
+
+def _from_server(server: str, error: exceptions.Neo4jError) -> GraphdbError:
+    code, message = error.code or "", error.message or ""
+    if "logical size limit" in message:  # Aura's words; its code is that of any failed commit hook.
+        return OverQuota(f"{server} has reached its quota: {message}")
     if "MemoryPool" in code or "TransactionMemoryLimit" in code or "TransactionOutOfMemory" in code:
         return TooLarge(f"{server} has too little memory for this. {message}")
     if code.endswith("AccessMode"):
         return Refused("This query writes to the database. Add --write to allow that.")
-    if ".Security." in code or "ReadOnly" in code:
-        return GraphdbError(f"{server} does not allow this: {message}")
     if code.endswith("DatabaseNotFound"):
         return GraphdbError(f"{server} has no such database. Check NEO4J_DATABASE. ({message})")
     if code.endswith(("DatabaseUnavailable", "NotALeader")) or "Terminated" in code or "Stopped" in code:
         return ConnectionLost(f"{server} ended the transaction: {message}")
-    if ".TransientError." in code or code.endswith("LockAcquisitionTimeout"):
-        return RolledBack(f"{server} gave up on the transaction: {message}")
+    if code.endswith(_NEVER_COMMITTED):
+        return RolledBack(f"{server} did not carry out the transaction: {message}")
+    if error.is_retryable():
+        return Transient(f"{server} gave up on the transaction: {message}")
+    if ".Security." in code or "ReadOnly" in code:
+        return GraphdbError(f"{server} does not allow this: {message}")
     if ".ClientError." in code:
         return Refused(message)
     return GraphdbError(

@@ -8,11 +8,12 @@ from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import replace
 
-from graphdb_app.base.tables import Tables
+from graphdb_app.base.tables import EDGE_KEY, Tables
 from graphdb_app.errors import InputError
 from graphdb_app.store import load_edges, load_nodes
 from graphdb_app.store.database import Database
-from graphdb_app.store.state import read_state, write_state
+from graphdb_app.store.failures import OverQuota
+from graphdb_app.store.state import State, read_state, write_state
 
 
 def load(
@@ -36,6 +37,7 @@ def load(
             "one would remove that. Use the other workspace, load the same files here too, or take them out "
             "with `graphdb-app unload SOURCE`."
         )
+    unfinished = state.loaded is None and bool(state.labels)
     labels = [label for label, nodes in wanted.nodes.items() if len(nodes)]
     types = sorted(wanted.edges["type"].unique())
     for label in labels:
@@ -53,11 +55,34 @@ def load(
     write_state(database, state)
 
     changes: Counter[str] = Counter()
+    if unfinished:
+        _make_room(database, wanted, state, changes)
+    try:
+        _write(database, wanted, state, changes)
+    except OverQuota as error:
+        nodes = sum(len(table) for table in wanted.nodes.values())
+        relationships = len(wanted.edges.drop_duplicates(EDGE_KEY))
+        raise OverQuota(
+            f"{error} The load is unfinished: it needs {nodes:,} nodes and {relationships:,} relationships, and "
+            "stored results need some more. To load less, take a source out with `graphdb-app unload SOURCE`, "
+            'or set a period such as `retention = "1y"` in graphdb.toml and run `graphdb-app load`.'
+        ) from None
+    write_state(database, replace(state, labels=sorted(labels), types=types, loaded=digest))
+    return +changes
+
+
+def _make_room(database: Database, wanted: Tables, state: State, changes: Counter[str]) -> None:
+    """Remove before adding: the last load may have been stopped by a quota, which leaves room for nothing."""
+    held = {label: load_nodes.compare(database, label, wanted.nodes.get(label)) for label in state.labels}
+    load_edges.write(database, wanted.edges, held, state.types, changes, only_remove=True)
+    for label in state.labels:
+        load_nodes.remove_unwanted(database, label, held[label], changes)
+
+
+def _write(database: Database, wanted: Tables, state: State, changes: Counter[str]) -> None:
     held = {
         label: load_nodes.write(database, label, wanted.nodes.get(label), changes) for label in state.labels
     }
     load_edges.write(database, wanted.edges, held, state.types, changes)
     for label in state.labels:
         load_nodes.remove_unwanted(database, label, held[label], changes)
-    write_state(database, replace(state, labels=sorted(labels), types=types, loaded=digest))
-    return +changes

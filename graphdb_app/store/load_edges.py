@@ -104,6 +104,8 @@ def write(
     held: Mapping[str, pd.DataFrame],
     types: Sequence[str],
     changes: Counter[str],
+    *,
+    only_remove: bool = False,
 ) -> None:
     """Make our relationships of these types those of `edges`; `held` has the nodes of each label."""
     # The server lists what it holds while we work out what is wanted.
@@ -114,9 +116,11 @@ def write(
         rows_of = edges.groupby("type", observed=True).indices
         for type in types:
             rows = rows_of.get(type, np.empty(0, int))
+            if only_remove:  # Not every wanted node is there yet.
+                rows = rows[(ends[0][rows] >= 0) & (ends[1][rows] >= 0)]
             sources, targets = ends[::-1] if database.schema.relationship(type).reverse else ends
             wanted = Relationships.of(events.iloc[rows], sources[rows], targets[rows])
-            _write_type(database, type, wanted, next(stored), changes)
+            _write_type(database, type, wanted, next(stored), changes, only_remove)
 
 
 def _held(database: Database, type: str) -> pd.Series:
@@ -133,7 +137,12 @@ def _ends(edges: pd.DataFrame, end: str, held: Mapping[str, pd.DataFrame]) -> In
 
 
 def _write_type(
-    database: Database, type: str, wanted: Relationships, held: pd.Series, changes: Counter[str]
+    database: Database,
+    type: str,
+    wanted: Relationships,
+    held: pd.Series,
+    changes: Counter[str],
+    only_remove: bool,
 ) -> None:
     stored_type = database.schema.type(type)
     codes, distinct = pd.factorize(np.concatenate([wanted.hashes, held]))
@@ -151,6 +160,8 @@ def _write_type(
     match[pairs.duplicated()] = -1
     changed, changed_ids = missing[match[match >= 0]], stale_ids[match >= 0]
     new = np.delete(missing, match[match >= 0])
+    if only_remove:
+        changed, new = changed[:0], new[:0]
 
     further = entries({name: f"$columns[{at}][i]" for at, name in enumerate(wanted.further.values())})
     batch = max(EVENTS_PER_BATCH * len(wanted.hashes) // max(len(wanted.events), 1), 1)

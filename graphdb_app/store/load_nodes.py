@@ -25,9 +25,9 @@ def constrain(database: Database, label: str) -> None:
 
 def write(database: Database, label: str, wanted: pd.DataFrame | None, changes: Counter[str]) -> pd.DataFrame:
     """Add and update. Returns every node of the label, as `held_nodes` does, with whether it is `wanted`."""
-    held = held_nodes(database, label)
     if wanted is None:
-        return held.assign(wanted=False)
+        return compare(database, label, None)
+    held = held_nodes(database, label)
     wanted = wanted.reset_index(drop=True)
     hashes = (row_hashes(wanted) | 1).view(np.int64)  # never 0, which means "not ours"
     table = wanted.rename(columns=lambda name: database.schema.property(label, name))
@@ -49,6 +49,12 @@ def write(database: Database, label: str, wanted: pd.DataFrame | None, changes: 
     nodes = np.array([node for batch in batches for node in batch["nodes"]], np.int64)
     created = pd.DataFrame({"id": wanted["id"][new], "node": nodes, "hash": hashes[new], "wanted": True})
     return pd.concat([held, created], ignore_index=True)
+
+
+def compare(database: Database, label: str, wanted: pd.DataFrame | None) -> pd.DataFrame:
+    """Every node of the label, as `held_nodes` gives it, with whether it is `wanted`."""
+    held = held_nodes(database, label)
+    return held.assign(wanted=held["id"].isin([] if wanted is None else wanted["id"]))
 
 
 def _update(database: Database, table: pd.DataFrame, nodes: pd.Series, hashes: np.ndarray) -> None:

@@ -23,6 +23,13 @@ PAGE_CACHE = 0.2
 LOG_FILE_BYTES = 2**20
 """The size at which the transaction log goes on in a new file. Only whole files are ever removed."""
 
+BROWSER_POLICY = (
+    "default-src 'self'; img-src 'self' data:; font-src 'self' data:; style-src 'self' 'unsafe-inline'; "
+    f"connect-src 'self' ws://{HOST}:* http://{HOST}:* ws://localhost:* http://localhost:*; "
+    "base-uri 'none'; object-src 'none'; form-action 'self'; frame-ancestors 'none'"
+)
+"""Neo4j's own policy lets Browser load analytics scripts, which it does whatever the telemetry settings say."""
+
 SETTINGS = {
     "server.default_listen_address": HOST,
     "server.default_advertised_address": HOST,
@@ -34,6 +41,7 @@ SETTINGS = {
     "dbms.usage_report.enabled": "false",
     "server.bolt.telemetry.enabled": "false",
     "client.allow_telemetry": "false",
+    "dbms.security.http_static_content_security_policy_header": BROWSER_POLICY,
     # A small graph takes a few megabytes rather than hundreds.
     "db.tx_log.preallocate": "false",
     "db.tx_log.rotation.retention_policy": "keep_none",
