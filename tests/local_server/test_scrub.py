@@ -75,6 +75,9 @@ def add_and_delete(driver, seed):
         texts = [word * chance.randint(1, 60) for _ in range(count)]
         driver.execute_query(create, texts=texts, goes=goes)
         driver.execute_query("MATCH (n {goes: true}) DETACH DELETE n")
+    # Short texts are bit-packed, out of a search's sight. This number lies where they do, and spells the secret.
+    driver.execute_query("CREATE (:Short {code: $code})", code=int.from_bytes(f"{SECRET}!".encode()))
+    driver.execute_query("MATCH (n:Short) DELETE n")
 
 
 @pytest.fixture(scope="module")
