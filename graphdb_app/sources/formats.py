@@ -8,17 +8,21 @@ import pandas as pd
 
 from graphdb_app.base.tables import Tables
 from graphdb_app.errors import InputError, unknown
+from graphdb_app.sources.io import seems
 from graphdb_app.sources.io.files import stem, suffix
 from graphdb_app.sources.io.frames import TYPED, frame_grid, read_typed
-from graphdb_app.sources.io.grid import DELIMITED, WORKBOOKS, Grid, peek_header, read_grids
+from graphdb_app.sources.io.grid import DELIMITED, WORKBOOKS, Grid, peek_grid, read_grids
 from graphdb_app.sources.options import SourceOptions
 from graphdb_app.sources.reading import Reading
 from graphdb_app.sources.systems import EXPORTS, from_networkx
 from graphdb_app.sources.tables import layouts
 from graphdb_app.sources.tables.plain import read_table
 from graphdb_app.sources.tables.properties import stack
+from graphdb_app.sources.tables.recognition import explaining, kinds
 
 TABLE = "table"
+LOOK_FIRST_BYTES = 20 * 2**20
+"""A larger file that was found in a folder is read only if its start is a table of ours."""
 
 
 class Unrecognised(InputError):
@@ -42,25 +46,37 @@ def format_of(path: Path, options: SourceOptions) -> str | None:
 def read_path(path: Path, format: str | None, options: Sequence[SourceOptions]) -> Reading:
     """There are several `options` where each names a sheet of one workbook."""
     if format is None:
-        raise Unrecognised(
-            f"{path.name} is not a table (CSV, TSV, xlsx, Parquet, JSON Lines) or a known export."
-        )
+        raise Unrecognised(seems.unreadable(path))
     if format != TABLE:
         return EXPORTS[format].read(path, options[0])
-    if suffix(path) in DELIMITED:  # look before reading it all
-        header = peek_header(path, layouts.known_headers(options[0]), options[0].encoding)
-        if header and not _kind(stem(path), header, options[0]):
-            raise _unrecognised(path.name, header)
-    return _read_grids(
-        stem(path), [(grid, each) for each in options for grid in grids_of(path, each)], path.name
-    )
+    first = options[0]
+    is_named = Path(first.path).name == path.name
+    if suffix(path) in DELIMITED and not is_named and path.stat().st_size > LOOK_FIRST_BYTES:
+        _check_start(path, first)
+    try:
+        grids = [(grid, each) for each in options for grid in grids_of(path, each)]
+    except InputError:
+        if described := seems.disguised(path):
+            raise Unrecognised(described) from None
+        _check_start(path, first)  # a fault in a file that is no table of ours is no reason to stop
+        raise
+    try:
+        return _read_grids(stem(path), grids, path.name, first.path if is_named else path.as_posix())
+    except Unrecognised as error:
+        raise Unrecognised(seems.disguised(path) or str(error)) from None
+
+
+def _check_start(path: Path, options: SourceOptions) -> None:
+    start = peek_grid(path, layouts.known_headers(options), options.encoding)
+    if start and start.header and not kinds.recognise(start, stem(path), options):
+        raise _unrecognised(path.name, start, options)
 
 
 def read_object(data: object, name: str | None, options: SourceOptions) -> tuple[str, tuple[Reading, bool]]:
     """The name of a DataFrame or NetworkX graph, its reading, and whether that is of a plain table."""
     if isinstance(data, pd.DataFrame):
         where = name or "The DataFrame"
-        reading = _read_grids(name or "", [(frame_grid(data, where), options)], where)
+        reading = _read_grids(name or "", [(frame_grid(data, where), options)], where, "")
         return name or f"DataFrame ({reading.format})", (reading, True)
     import networkx as nx
 
@@ -75,34 +91,18 @@ def grids_of(path: Path, options: SourceOptions) -> list[Grid]:
     return read_grids(path, options, layouts.known_headers(options))
 
 
-def kind_of(grid: Grid, title: str, options: SourceOptions, alone: bool) -> str | None:
-    """A file's name says what its table holds if that is `alone`; among several sheets, only those with ids."""
-    if grid.sheet and layouts.named_kinds(grid.sheet):
-        return _kind(grid.sheet, grid.header, options)
-    kind = _kind(title, grid.header, options)
-    if alone or (kind and "id" in layouts.assign_columns(kind, grid.header, options)):
-        return kind
-    return layouts.recognise("", grid.header, options)
-
-
-def _kind(title: str, header: list[str], options: SourceOptions) -> str | None:
-    """A table that is plainly called `tasks` is one, even without an id: that is an error to report."""
-    plainly = title.lower() if title.lower() in (*layouts.LAYOUTS, "interactions") else None
-    return layouts.recognise(title, header, options) or (plainly and plainly.replace("interactions", "edges"))
-
-
-def _read_grids(title: str, grids: list[tuple[Grid, SourceOptions]], where: str) -> Reading:
+def _read_grids(title: str, grids: list[tuple[Grid, SourceOptions]], where: str, path: str) -> Reading:
     grids = [(grid, options) for grid, options in grids if grid.header]
     if not grids:
         raise Unrecognised(f"{where} is empty.")
     readings, notes = [], []
     for grid, options in grids:
-        if kind := kind_of(grid, title, options, len(grids) == 1):
-            readings.append(read_table(grid, kind, options))
+        if table := kinds.recognise(grid, title, options, len(grids) == 1):
+            readings.append(read_table(table, path))
         else:
             notes.append(f"{grid.where} was skipped: it is not a table that loads without a mapping.")
     if not readings:
-        raise _unrecognised(where, grids[0][0].header)
+        raise _unrecognised(where, *grids[0])
     labels = dict.fromkeys(label for each in readings for label in each.tables.nodes)
     nodes = {
         label: stack([each.tables.nodes[label] for each in readings if label in each.tables.nodes])
@@ -118,9 +118,14 @@ def _read_grids(title: str, grids: list[tuple[Grid, SourceOptions]], where: str)
     )
 
 
-def _unrecognised(where: str, header: list[str]) -> Unrecognised:
+def _unrecognised(where: str, grid: Grid, options: SourceOptions) -> Unrecognised:
+    readings = [
+        f"{kind} ({', '.join(f'{header!r:.40} as {name}' for name, header in columns.items())})"
+        for kind, columns in explaining.guesses(grid, options)
+    ]
+    guess = f" By its values it could be a table of {' or of '.join(readings)}." if readings else ""
     return Unrecognised(
-        f"{where} is not a table that loads without a mapping: its columns are {', '.join(header[:12]):.300}. "
-        "An edge list needs `source` and `target`. For another table, say what it holds with --table, or "
-        "run `graphdb-app init PATH` to draft a mapping."
+        f"{where} is not a table that loads without a mapping: its columns are "
+        f"{', '.join(grid.header[:12]):.300}.{guess} An edge list needs `source` and `target`. For another "
+        "table, say what it holds with --table, or run `graphdb-app init PATH` to draft a mapping."
     )

@@ -40,7 +40,7 @@ def test_cloud(tmp_path, encoding):
     first, second, _ = nodes(reading, "Task").values()
     assert first == {
         "title": "Fire",
-        "status": "done",
+        "status": "cancelled",
         "state": "Shelved",
         "resolution": "Won't Do",
         "estimate": 1.5,
@@ -104,9 +104,8 @@ def test_pieces_pasted_together_keep_the_newest_row(tmp_path):
             "(?s)row 3, column 'Issue key'.*row 2, column 'Created'",
         ),
         ("Summary,Issue key,Created\nA,K-1,05/06/2024 10:00\n", "--date-order"),
-        ("Summary,Issue key,Created\nA,K-1,45418.5\n", "count of days"),
     ],
-    ids=["translated", "several", "ambiguous", "serial"],
+    ids=["translated", "several", "ambiguous"],
 )
 def test_refusals(tmp_path, text, complaint):
     with pytest.raises(InputError, match=complaint):

@@ -22,7 +22,9 @@ def test_a_dry_run_gives_the_same_summary_and_writes_nothing(workspace, cli, peo
     pd.testing.assert_frame_equal(cli(workspace, "load", workspace.folder, "--format", "json").rows, dry)
     assert dry.to_numpy().tolist() == [
         ["source", "mail.csv", 2, "edge list, added"],
+        ["columns", "mail.csv", 2, "source, target"],
         ["source", "people.csv", 4, "people table, added"],
+        ["columns", "people.csv", 2, "id, manager"],
         ["skipped", "people.csv", 1, "columns that may be personal: salary. To store one: --keep salary"],
         ["nodes", "Person", 2, ""],
         ["relationships", "INTERACTED", 1, "2 events"],

@@ -236,7 +236,7 @@ def test_parquet_and_json_lines(folder, nodes, edges):
         ("people.csv", "id,name\n1,Ada\n1,Bo\n", "row 3, column 'id'.*another name"),
         ("people.csv", "name,manager\nSam,Ada\nSam,Bo\n", "row 3.*Add an id"),
         ("tasks.csv", "title,status\na,b\n", "no id column"),
-        ("tasks.csv", "id,due\n1,45363\n", "row 2.*day number"),
+        ("tasks.csv", "id,due\n1,soon\n", "row 2.*not a date"),
         ("tasks.csv", "id\n1.21143E+15\n", "row 2.*long id"),
         ("invoices.csv", "id,amount\n1,2\n", "--table"),
         (

@@ -6,6 +6,7 @@ import pandas as pd
 
 from graphdb_app.base.tables import EDGE_KEY
 from graphdb_app.sources.catalog.core import Catalog
+from graphdb_app.sources.io.seems import READ
 from graphdb_app.sources.tables.privacy import KEEP
 
 EXAMPLES = 3
@@ -43,7 +44,12 @@ def _graph(catalog: Catalog) -> Iterator[Row]:
 def _left_out(catalog: Catalog) -> Iterator[Row]:
     for outcome in catalog.outcomes:
         if outcome.state == "skipped":
-            yield "skipped", outcome.source, None, " ".join(outcome.notes).partition(" An edge list")[0]
+            yield (
+                "skipped",
+                outcome.source,
+                None,
+                " ".join(outcome.notes).partition(" An edge list")[0].removesuffix(f" {READ}"),
+            )
         for reason, count in outcome.skipped.items():
             yield "skipped", outcome.source, count, reason
     for doubt, uses in catalog.built.doubts.items():

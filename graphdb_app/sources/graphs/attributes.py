@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from graphdb_app.sources.systems.columns import check_day_counts
 from graphdb_app.sources.tables import values
 
 _INTEGERS = {"int", "integer", "long", "short", "byte"}
@@ -28,8 +27,7 @@ def as_declared(column: pd.Series, kind: str, problems: values.Problems) -> pd.S
     if kind == "boolean":
         return text.str.lower().isin(["true", "1"]).astype("boolean").reindex(column.index)
     if kind in _TIMES:
-        check_day_counts(text, problems)
-        return values.dates(text, problems).reindex(column.index)
+        return values.dates(values.calendar_days(text), problems).reindex(column.index)
     return column
 
 

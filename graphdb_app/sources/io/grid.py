@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -28,8 +29,9 @@ LONGEST_CELL = 1_000_000
 
 @lru_cache(maxsize=2**14)
 def folded(header: str) -> str:
-    """Headers are compared by their letters and digits: `Employee ID` is `employee_id`."""
-    return re.sub(r"[\W_]+", "", header.casefold())
+    """Headers are compared by their letters and digits: `Employee ID` is `employee_id`, and `Nº` is `no`."""
+    header = re.sub(r"#\s*$", "number", header).replace("%", "percent")  # `% Done` is not `Done`
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKD", header).casefold())
 
 
 @dataclass(frozen=True)
@@ -112,6 +114,16 @@ def peek_header(path: Path, known: Collection[str] = (), encoding: str | None = 
     return []
 
 
+def peek_grid(path: Path, known: Collection[str], encoding: str | None) -> Grid | None:
+    """The first rows of a text file, however malformed they are."""
+    names = set(map(folded, known))
+    with suppress(InputError):
+        if suffix(path) in DELIMITED and (rows := _head(read_text(path, encoding, HEAD_BYTES), names)[1]):
+            width = len(rows[_header_row(rows, names)])
+            return _sheet_grid(path.name, None, [(row + [""] * width)[:width] for row in rows], names)
+    return None
+
+
 def tidy(
     where: str,
     header: Sequence[str],
@@ -163,6 +175,28 @@ def _header_row(rows: list[list[str]], known: set[str]) -> int:
     return best if could_be_title and _known(rows[best], known) > to_beat else first
 
 
+def _whole_header(rows: list[list[str]], top: int, known: set[str]) -> tuple[list[str], int]:
+    """A header may take several rows, with `Dates` over `Start` and `End`. Its words, and its last row."""
+    header = [cell.strip() for cell in rows[top]]
+    first = list(header)
+    if top and "" in header:  # cells that were merged down, and saved as CSV
+        above = (rows[top - 1] + [""] * len(header))[: len(header)]
+        if _known(above, known) > 1:
+            header = [cell or upper.strip() for cell, upper in zip(header, above, strict=True)]
+    ours = [at for at, cell in enumerate(header) if folded(cell) in known]
+    for row in rows[top + 1 : top + 4] if len(ours) > 1 else ():
+        row = [cell.strip() for cell in (row + [""] * len(header))[: len(header)]]
+        lower = [at for at, cell in enumerate(row) if cell and cell != header[at]]
+        repeats = any(row[at] == header[at] for at in ours)
+        goes_on = repeats or not any(row) or any(not first[at] for at in lower)
+        if not goes_on or any(at in ours and folded(row[at]) not in known for at in lower):
+            break
+        for at in lower:
+            header[at] = row[at] if folded(row[at]) in known or not header[at] else header[at]
+        top += 1
+    return header, top
+
+
 def _head(text: str, known: set[str]) -> tuple[str, list[list[str]]]:
     """The separator that makes the best table of the first rows, and those rows."""
 
@@ -202,12 +236,12 @@ def _text_grid(where: str, text: str, known: set[str]) -> Grid:
     except pd.errors.ParserError as error:
         raise _malformed(where, str(error)) from None
     cells.index = pd.RangeIndex(1, len(cells) + 1)
-    body = cells.iloc[top + 1 :]
-    named = len(head[top]) if head else width
+    header, last = _whole_header(head, top, known) if head else (cells.iloc[0].fillna("").tolist(), 0)
+    body, named = cells.iloc[last + 1 :], len(header)
     overflow = body.iloc[:, named:].fillna("").map(str.strip).ne("").any(axis=1)
     if overflow.any():
         raise _malformed(where, f"fields in line {overflow.idxmax()}")
-    return replace(tidy(where, cells.iloc[top].fillna("").tolist(), body), semicolons=separator == ";")
+    return replace(tidy(where, header + [""] * (width - named), body), semicolons=separator == ";")
 
 
 def _malformed(where: str, complaint: str) -> InputError:
@@ -223,8 +257,8 @@ def _malformed(where: str, complaint: str) -> InputError:
     return InputError(f"{where} is not a readable table: {complaint.strip()}")
 
 
-def _sheet_grid(where: str, sheet: str, rows: list[list[str]], known: set[str]) -> Grid:
-    top = _header_row(rows[:HEAD_ROWS], known)
+def _sheet_grid(where: str, sheet: str | None, rows: list[list[str]], known: set[str]) -> Grid:
+    header, top = _whole_header(rows, _header_row(rows[:HEAD_ROWS], known), known)
     index = pd.RangeIndex(top + 2, len(rows) + 1)
     cells = pd.DataFrame(rows[top + 1 :], index=index, columns=range(len(rows[top])), dtype="str")
-    return tidy(where, rows[top], cells, sheet)
+    return tidy(where, header, cells, sheet)

@@ -14,6 +14,7 @@ from graphdb_app.sources.systems.builder import UNDATED, Builder, Node
 from graphdb_app.sources.systems.columns import by_row, cells, newest_rows, read_records, time_columns
 from graphdb_app.sources.systems.signatures import ASANA_HEADERS
 from graphdb_app.sources.tables import values
+from graphdb_app.sources.tables.states import is_dropped
 
 _TIMES = {
     "created": ["Created At"],
@@ -75,7 +76,11 @@ class _Export:
             self.builder.node(
                 *task,
                 title=self.titles.get(row),
-                status="done" if row in times["done"] else "open",
+                status="cancelled"
+                if is_dropped(sections.get(row, ""))
+                else "done"
+                if row in times["done"]
+                else "open",
                 state=sections.get(row),
                 priority=priorities.get(row),
                 **{name: column.get(row) for name, column in times.items()},

@@ -24,12 +24,6 @@ def by_row(column: pd.Series) -> dict[int, Any]:
     return dict(cells([column]))
 
 
-def check_day_counts(dates: pd.Series, problems: values.Problems) -> None:
-    """45363 would otherwise pass for a moment in 1970."""
-    counted = dates[dates.str.fullmatch(r"[0-9]{5}([.,][0-9]+)?")]
-    problems.add(counted, "is a spreadsheet's count of days: format the column as dates and save again")
-
-
 def time_columns(
     grid: Grid,
     headers: dict[str, list[str]],
@@ -40,10 +34,8 @@ def time_columns(
     """Unix seconds by our name and row. One column can prove the order of day and month for all."""
     columns = {name: grid.column(*spellings) for name, spellings in headers.items()}
     order = options.date_order or values.date_order(column.dropna() for column in columns.values())
-    for column in columns.values():
-        check_day_counts(column, problems)
     return {
-        name: by_row(values.seconds(values.dates(column, problems, order, formats)))
+        name: by_row(values.seconds(values.dates(values.calendar_days(column), problems, order, formats)))
         for name, column in columns.items()
     }
 

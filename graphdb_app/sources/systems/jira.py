@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
 from unicodedata import normalize
@@ -15,8 +16,10 @@ from graphdb_app.sources.options import SourceOptions
 from graphdb_app.sources.reading import Reading
 from graphdb_app.sources.systems.builder import UNDATED, Builder, Node
 from graphdb_app.sources.systems.columns import by_row, cells, newest_rows, read_records, time_columns
-from graphdb_app.sources.systems.signatures import JIRA_HEADERS, JIRA_KEY
+from graphdb_app.sources.systems.jira_headers import in_english, translations
+from graphdb_app.sources.systems.signatures import JIRA_KEY
 from graphdb_app.sources.tables import values
+from graphdb_app.sources.tables.states import is_dropped, is_resolved, status_of
 
 _FORMATS = ("%d/%b/%y %I:%M %p", "%d/%b/%y %H:%M", "%d/%b/%y")
 _TIMES = {
@@ -28,20 +31,24 @@ _TIMES = {
     "start": ["Custom field (Start date)", "Start date"],
 }
 _PARTS = {"Assignee": "ASSIGNED_TO", "Reporter": "REPORTED", "Creator": "CREATED", "Watchers": "WATCHES"}
-_FINISHED = {"done", "closed", "resolved"}
+_NUMBERED_SPRINT = re.compile(r"(sprint|iteration|iteración|iteração)?[\W_]*[\d\W]+", re.IGNORECASE)
 _LINK = re.compile(r"(inward|outward)[ _]issue[ _]link[ _]?\((.+)\)", re.IGNORECASE)
-_BLOCKS = re.compile(r"block(s|er|ing)?|.*(end|finish).to.start.*|precede.*|predecessor", re.IGNORECASE)
-_DEPENDS = re.compile(r"depend.*|require.*|blocked.*", re.IGNORECASE)
+_BLOCKS = re.compile(
+    r"block(s|er|ing|iert|ierung)?|bloqu(e|ea|eia|eo)|.*(end|finish).to.start.*|precede.*|predecessor",
+    re.IGNORECASE,
+)
+_DEPENDS = re.compile(r"d[eé]pend.*|abhängig.*|require.*|blocked.*", re.IGNORECASE)
 _CLOUD_ID = re.compile(r"[0-9a-f]{24}|.+:.+")
 _MENTION = re.compile(r"\[~(?:accountid:)?([^\[\]\s]{1,128})\]")
 
 
 def read(path: Path, options: SourceOptions) -> Reading:
     builder = Builder("Jira CSV")
-    grid = read_records(path, options, JIRA_HEADERS, builder)
+    grid = read_records(path, options, list(translations()), builder)
+    grid = replace(grid, header=list(map(in_english, grid.header)))
     if not grid.columns("Issue key", "Key"):
         raise InputError(
-            f"{grid.where} has no column 'Issue key'. Jira translates its headers and dates: set the "
+            f"{grid.where} has no column 'Issue key'. Jira translates its headers: set the "
             "language in your Jira profile to English, and export again."
         )
     problems, keys = values.Problems(grid.where), grid.column("Issue key", "Key")
@@ -110,12 +117,15 @@ class _Export:
         )
         for row, issue in self.issues.items():
             time = {name: column.get(row) for name, column in times.items()}
-            resolved = resolution.get(row, "unresolved").lower() != "unresolved"
+            resolved = is_resolved(resolution.get(row, ""))
+            said = status_of(state.get(row, ""))
             if row in category:
-                status = {"done": "done", "in progress": "in progress"}.get(category[row].lower(), "open")
+                status = status_of(category[row]) or "open"
             else:
-                finished = resolved or time["resolved"] or state.get(row, "").lower() in _FINISHED
+                finished = resolved or time["resolved"] or said in ("done", "cancelled")
                 status = "done" if finished else "open"
+            if status == "done" and (said == "cancelled" or is_dropped(resolution.get(row, ""))):
+                status = "cancelled"
             done = time["resolved"] or time["moved"] or time["updated"] or time["created"]
             self.builder.node(
                 *issue,
@@ -126,7 +136,7 @@ class _Export:
                 state=state.get(row),
                 resolution=resolution[row] if resolved else None,
                 estimate=estimates.get(row),
-                done=done if status == "done" else None,
+                done=done if status in ("done", "cancelled") else None,
                 **{name: time[name] for name in ("created", "updated", "due", "start")},
             )
 
@@ -212,5 +222,9 @@ class _Export:
         for row, names in skills.items():
             self.builder.requires(self.issues[row], names, self.created.get(row, UNDATED))
         for row, name in dict.fromkeys(cells(self.grid.columns("Sprint"))):
-            sprint = self.builder.node("Sprint", f"jira:{name}", name=name)
+            # A board may span projects, so a name is one sprint. But every project has a "Sprint 1".
+            scope = (
+                self.issues[row][1].rpartition("-")[0] + "/" if _NUMBERED_SPRINT.fullmatch(name) else "jira:"
+            )
+            sprint = self.builder.node("Sprint", scope + name, name=name)
             self.link(row, self.issues[row], "IN_SPRINT", sprint)

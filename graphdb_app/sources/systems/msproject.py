@@ -12,7 +12,7 @@ from graphdb_app.sources.systems.builder import UNDATED, Builder, Node, iso_seco
 Fields = dict[str, str]
 _LINKS = {"0": "finish-finish", "1": "finish-start", "2": "start-finish", "3": "start-start"}
 _PERCENT_LAGS = ("19", "20", "51", "52")
-_ELAPSED_LAGS = ("4", "6", "8", "10", "12", "36", "38", "40", "42", "44")
+_ELAPSED = ("4", "6", "8", "10", "12", "36", "38", "40", "42", "44")
 _DURATION = re.compile(r"PT(?:([\d.]+)H)?(?:([\d.]+)M)?(?:([\d.]+)S)?")
 
 
@@ -88,6 +88,11 @@ class _Plan:
     def created(self, uid: str) -> float:
         return iso_seconds(self.tasks.get(uid, {}).get("CreateDate"))
 
+    def duration(self, task: Fields) -> float:
+        """In working hours. An elapsed day, which the file gives as 24 hours, counts as one working day."""
+        hours = _hours(task.get("Duration"))
+        return hours * self.hours_per_day / 24 if task.get("DurationFormat") in _ELAPSED else hours
+
     def add_task(self, task: Fields) -> None:
         uid, level = task["UID"], int(task.get("OutlineLevel", 1))
         if uid == "0" or _is_set(task, "ExternalTask"):
@@ -114,8 +119,8 @@ class _Plan:
             # A summary only repeats the work of its children.
             estimate=None
             if _is_set(task, "Summary")
-            else _hours(task.get("Work", "PT0H")) or _hours(task.get("Duration")),
-            duration=None if _is_set(task, "Summary") else _hours(task.get("Duration")),
+            else _hours(task.get("Work", "PT0H")) or self.duration(task),
+            duration=None if _is_set(task, "Summary") else self.duration(task),
             percent_complete=percent,
         )
         while self.outline and self.outline[-1][0] >= level:
@@ -132,8 +137,8 @@ class _Plan:
         amount, unit = float(link.get("LinkLag", 0)), link.get("LagFormat")
         lag = amount / 600  # from tenths of a minute
         if unit in _PERCENT_LAGS:
-            lag = amount / 100 * _hours(self.tasks.get(before, {}).get("Duration"))
-        elif unit in _ELAPSED_LAGS:
+            lag = amount / 100 * self.duration(self.tasks.get(before, {}))
+        elif unit in _ELAPSED:
             lag *= self.hours_per_day / 24
         task, kind = self.task(uid), _LINKS[link.get("Type", "1")]
         self.builder.link(

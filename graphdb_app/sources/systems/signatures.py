@@ -13,10 +13,10 @@ from graphdb_app.sources.io.files import stem, suffix
 from graphdb_app.sources.io.grid import DELIMITED, folded, peek_header
 from graphdb_app.sources.io.limits import MB, head
 from graphdb_app.sources.options import SourceOptions
+from graphdb_app.sources.systems.jira_headers import in_english, translations
 from graphdb_app.sources.tables.layouts import known_headers
 
 SLACK_CONVERSATIONS = ("channels.json", "groups.json", "mpims.json", "dms.json")
-JIRA_HEADERS = ("Summary", "Issue key", "Key", "Issue id", "Issue Type", "Status", "Assignee", "Created")
 JIRA_KEY = r"[A-Z][A-Z0-9_]*-[0-9]+"
 ASANA_HEADERS = ("Task ID", "Name", "Created At", "Completed At", "Section/Column", "Assignee")
 GEPHI_HEADERS = ("Id", "Label", "Source", "Target", "Type", "Weight")
@@ -63,6 +63,16 @@ def mbox(path: Path) -> bool:
     return named or bool(MBOX_SEPARATOR.match(first) and re.match(r">?[\w-]+:", rest))
 
 
+def calendar(path: Path) -> bool:
+    return head(path, 256).lstrip().upper().startswith("BEGIN:VCALENDAR")
+
+
+def trello(path: Path) -> bool:
+    text = head(path, MB) if suffix(path) == ".json" else ""
+    marks = (r'"(idList|idBoard|idOrganization)"\s*:', r'"(cards|actions)"\s*:\s*\[')
+    return text.lstrip().startswith("{") and all(re.search(mark, text) for mark in marks)
+
+
 def github(path: Path) -> bool:
     if suffix(path) not in (".json", ".jsonl", ".ndjson"):
         return False
@@ -88,13 +98,23 @@ def graphml(path: Path) -> bool:
     return (suffix(path) == ".graphml" and path.is_file()) or _xml(path, "<graphml")
 
 
+def gml(path: Path) -> bool:
+    """Maps have this extension too, and are XML."""
+    return suffix(path) == ".gml" and bool(re.search(r"\bgraph\s*\[", head(path)))
+
+
+def pajek(path: Path) -> bool:
+    named = suffix(path) in (".net", ".paj", ".pajek", ".txt")
+    return named and bool(re.search(r"(?im)^\s*\*vertices\s+\d", head(path)))
+
+
 def _headers(path: Path, known: tuple[str, ...]) -> set[str]:
     return set(map(folded, peek_header(path, known)))
 
 
 def jira(path: Path) -> bool:
-    """One in another language is recognised too, by its values, so that the user is told what to do."""
-    headers = _headers(path, JIRA_HEADERS)
+    """One in a language that we lack is recognised too, by its values, so that the user is told what to do."""
+    headers = {folded(in_english(each)) for each in peek_header(path, translations())}
     if "issuekey" in headers:
         return bool(headers & {"summary", "issueid", "issuetype"})
     text = head(path) if suffix(path) in DELIMITED else ""
@@ -207,4 +227,11 @@ def edgelist(path: Path) -> bool:
 
 @cache
 def _usual_headers() -> set[str]:
-    return set(map(folded, known_headers(SourceOptions())))
+    """Not short words, which could as well be ids."""
+    return {each for each in known_headers(SourceOptions()) if len(each) > 3} | {
+        "id",
+        "key",
+        "src",
+        "dst",
+        "to",
+    }

@@ -13,6 +13,7 @@ from graphdb_app.sources.tables.words import pattern, plain_words
 
 KEEP = "keep"
 """In `Reading.lines`: whether a name given to `keep` matched. The summary adds these up over all files."""
+LONGEST_LABEL = 200
 _CODE = r"^[!-~\p{Latin}\p{Greek}\p{Cyrillic}]{1,64}$"
 """One word, in a script that puts spaces between words."""
 
@@ -25,6 +26,13 @@ def is_kept(keep: Collection[str], *names: str) -> bool:
 def keep_lines(keep: Collection[str], columns: Iterable[str]) -> list[Line]:
     present = set(map(folded, columns))
     return [(KEEP, int(folded(name) in present), name) for name in keep]
+
+
+def is_private(kind: str, label: str, header: str, column: pd.Series) -> bool:
+    """Whether a further column of a table of this kind is stored only by choice."""
+    if kind == "people":
+        return not is_organisational(header)
+    return is_private_on_events(header, column) if kind == "edges" else is_sensitive(header, label)
 
 
 def is_organisational(header: str) -> bool:
@@ -52,6 +60,14 @@ def is_private_on_events(header: str, column: pd.Series) -> bool:
     return not pc.all(
         pc.or_(codes, pc.match_substring_regex(texts, r"^[0-9][0-9 :./,TZ+-]*$")), min_count=0
     ).as_py()
+
+
+def is_written(header: str, column: pd.Series) -> bool:
+    """Whether a column of a tracker's export holds descriptions or comments."""
+    is_named = _has("free_text", header) and not plain_words(header).endswith((" id", " type", " count"))
+    return (
+        is_named or folded(header) in ("task", "checklists") or bool(column.str.len().max() > LONGEST_LABEL)
+    )
 
 
 def employment(header: str, column: pd.Series) -> pd.Series | None:

@@ -10,12 +10,15 @@ import pyarrow.compute as pc
 
 from graphdb_app.errors import InputError
 from graphdb_app.sources.options import DateOrder
+from graphdb_app.sources.tables.date_words import respelled
 
 PROBLEMS_SHOWN, SHOWN_PER_CAUSE = 12, 4
 NOTHING = {"null", "none", "nil", "n/a", "#n/a", "na", "nan", "nat", "-", "--", "–", "—", "?", "tbd", "\\n"}
 """What people and programs write in a cell that has no value."""
 UTC_TIMES = "datetime64[us, UTC]"
 FIRST_SECOND, LAST_SECOND = -62_135_596_800, 253_402_300_799  # the years 1 to 9999
+LATEST_COUNTED = 7e9  # about 2190, so that 20240312140500 is not taken for milliseconds
+SPREADSHEET_EPOCH = 25_569  # 1970, in a spreadsheet's count of days
 
 NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 NOT_FINITE = r"(?i)[+-]?(?:inf|infinity|nan)"
@@ -25,6 +28,8 @@ WRITTEN_WITH = {
 }
 SHORT_DATE = r"^([0-9]{1,2})([./-]) ?([0-9]{1,2})[./-] ?([0-9]{4}|[0-9]{2})(?:[ ,T]+(.*))?$"
 MONTH = r"(?i)(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+
+_USUAL_FORMATS = ("%d %b %y %I:%M %p", "%d %b %y %H:%M", "%d %b %y")
 
 
 @dataclass
@@ -99,7 +104,8 @@ def numbers(column: pd.Series, problems: Problems, decimal: str | None = None) -
 def date_order(columns: Iterable[pd.Series]) -> DateOrder | None:
     """The order that a file's dates prove, since a day over 12 is no month."""
     for column in columns:
-        parts = column[column.str.match(r"[0-9]{1,2}[./-]")].str.extract(SHORT_DATE).dropna(subset=0)
+        short = column[column.str.match(r"(?:[^0-9]{2,10} )?[0-9]{1,2}[./-] ?[0-9]")].drop_duplicates()
+        parts = short.str.replace(r"^[^0-9]+", "", regex=True).str.extract(SHORT_DATE).dropna(subset=0)
         parts = parts[(parts[1] != "-") | (parts[3].str.len() == 4)]  # 24-03-12 may start with the year
         day_first, month_first = (parts[0].astype(int) > 12).sum(), (parts[2].astype(int) > 12).sum()
         if day_first or month_first:
@@ -110,13 +116,16 @@ def date_order(columns: Iterable[pd.Series]) -> DateOrder | None:
 def dates(
     column: pd.Series, problems: Problems, order: DateOrder | None = None, formats: Sequence[str] = ()
 ) -> pd.Series:
-    """UTC datetimes, NaT where empty. A number is Unix seconds, and no zone means UTC.
+    """UTC datetimes, NaT where empty. A number is Unix seconds, or else milliseconds or finer, and no zone means UTC.
 
     `formats` are the `strptime` formats that the source is known to use, which are tried first.
     """
     text = given(column)
     numeric = text.str.fullmatch(NUMBER)
     count = _floats(text[numeric])
+    for parts_of_a_second in (1e3, 1e6, 1e9):
+        is_finer = count.between(LAST_SECOND * parts_of_a_second / 1e3, LATEST_COUNTED * parts_of_a_second)
+        count = count.mask(is_finer & (count > LAST_SECOND), count / parts_of_a_second)
     in_range = count.between(FIRST_SECOND, LAST_SECOND)
     problems.add(text[count.index[~in_range]], "is out of range: a number is read as Unix seconds")
     found = [from_seconds(count[in_range])]
@@ -133,15 +142,27 @@ def dates(
         take(text, each)
     take(text[text.str.match(r"[0-9]{4}[-/.]?[0-9]")], "ISO8601")
     if len(text):
-        text = text.str.replace("[\u00a0\u202f]", " ", regex=True)
+        text = respelled(text)
         text = _year_first(text, problems, order or date_order([text]))
         take(text[text.str.match(r"[0-9]{4}[-/.][0-9]")], "ISO8601")
         take(text[text.str.match(r"[0-9]{4}[-/.][0-9]{1,2}[-/.][0-9]")], "mixed")
+        for each in _USUAL_FORMATS:  # far quicker than the parser that takes anything
+            take(text[text.str.match(r"[0-9]{1,2} [A-Za-z]{3} ")], each)
         # Without both a day and a year, the parser would make one up.
         complete = text.str.replace(r"[0-9]+(?::[0-9]+)+.*?(?: |$)", "", regex=True).str.count("[0-9]+") >= 2
         take(text[complete & text.str.contains(MONTH)], "mixed")
         problems.add(column[text.index], "is not a date; 2024-03-12 and 2024-03-12 14:05 are")
     return pd.concat(found).reindex(column.index).rename(column.name)
+
+
+def calendar_days(column: pd.Series) -> pd.Series:
+    """In a task's or a person's dates, 20240312 and a spreadsheet's 45363 are days, not moments in 1970."""
+    column = column.str.replace(r"^((?:19|20)[0-9]{2})([01][0-9])([0-3][0-9])$", r"\1-\2-\3", regex=True)
+    days = column[column.str.fullmatch(r"[2-7][0-9]{4}(?:[.,][0-9]+)?")]
+    if days.empty:
+        return column
+    counted = ((_floats(days.str.replace(",", ".")) - SPREADSHEET_EPOCH) * 86_400).round().astype("int64")
+    return counted.astype("str").reindex(column.index).fillna(column).rename(column.name)
 
 
 def seconds(times: pd.Series) -> pd.Series:
@@ -164,6 +185,8 @@ def _year_first(text: pd.Series, problems: Problems, order: DateOrder | None) ->
     parts = text.str.extract(SHORT_DATE).dropna(subset=0)
     if parts.empty:
         return text
+    if order is None and (parts[1] == ".").all() and (parts[3].str.len() == 4).all():
+        order = "dmy"  # as all who write dates with dots have it
     if order is None and len(doubtful := parts.index[parts[0].astype(int) != parts[2].astype(int)]):
         complaint = "could be day-first or month-first: give --date-order dmy or --date-order mdy"
         problems.add(text[doubtful[:1]], complaint)

@@ -27,10 +27,13 @@ def plain_words(text: str) -> str:
 
 
 @cache
-def pattern(file: str, name: str) -> re.Pattern[str]:
+def pattern(file: str, *keys: str) -> re.Pattern[str]:
     """Finds any phrase of a list in `plain_words`. `*` stands for any letters, and spaces may be missing."""
+    listed: Any = word_list(file)
+    for key in keys:
+        listed = listed[key]
     each = (
         r"\w*".join(" ?".join(plain_words(part).split()) for part in phrase.split("*"))
-        for phrase in phrases(word_list(file)[name])
+        for phrase in phrases(listed)
     )
     return re.compile(rf"\b(?:{'|'.join(each)})\b")

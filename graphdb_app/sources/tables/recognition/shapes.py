@@ -1,0 +1,165 @@
+"""Tables that are not a header over a row for each thing: matrices, and files without a header."""
+
+import re
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from graphdb_app.sources.io.grid import Grid, folded
+from graphdb_app.sources.options import SourceOptions
+from graphdb_app.sources.tables import layouts, values
+from graphdb_app.sources.tables.recognition.evidence import MOST, Column, shape_of, truth
+from graphdb_app.sources.tables.recognition.pointers import person_key
+from graphdb_app.sources.tables.words import word_list
+
+_FORM_HEADER = re.compile(r"(.*?)\s*\[(.+)\]", re.DOTALL)
+"""As a form's grid is exported: `Whom do you go to? [Ida Quill]`."""
+_LABEL_COLUMNS = 6
+"""The rows' labels are looked for in this many columns."""
+
+
+def with_header_as_row(grid: Grid, known: Collection[str]) -> Grid | None:
+    """If the first row is data: the grid with that row, under `column 1`, `column 2` and so on."""
+    if len(grid.header) < 2 or sum(folded(each) in known for each in grid.header) > len(grid.header) // 3:
+        return None
+    columns = [Column(grid, at) for at in range(len(grid.header))]
+    typed = [
+        each for each in columns if each.header and each.shape in ("numbers", "dates", "addresses", "codes")
+    ]
+    alike = [each for each in typed if shape_of(each.header) == each.shape and not _is_numbered_word(each)]
+    recurs = any(values.among(each.cells, grid.header[:2]).any() for each in columns[:2])
+    if len(alike) < len(typed) or not (alike or recurs):
+        return None
+    first = pd.DataFrame([grid.header], [grid.cells.index.min() - 1], dtype="str")
+    cells = pd.concat([first.where(first != ""), grid.cells])
+    return replace(grid, header=[f"column {at + 1}" for at in range(len(grid.header))], cells=cells)
+
+
+def _is_numbered_word(column: Column) -> bool:
+    """`Id1` over `p7` is a header, and `p1` over `p7` is not."""
+    stems = {re.sub(r"\d+", "", cell) for cell in column.sample}
+    return column.shape == "codes" and len(stems) <= 2 and re.sub(r"\d+", "", column.header) not in stems
+
+
+def matrix_as_edges(grid: Grid, options: SourceOptions) -> tuple[Grid, list[str]] | None:
+    """If rows and columns are the same people: a row for each tie, from row to column; and the other headers."""
+    asked = [_FORM_HEADER.fullmatch(header) for header in grid.header]
+    labels = [found[2] if found else header for found, header in zip(asked, grid.header, strict=True)]
+    if not (placed := _labelled(grid, labels, any(asked)) or _square(grid)):
+        return None
+    grid, sources, targets = placed
+    questions = {at: found[1] for at in targets if (found := asked[at])}
+    problems, parts = values.Problems(grid.where), []
+    for at, target in targets.items():
+        cells = grid.at(at).dropna()
+        cells = cells[(cells != "0") & (sources[cells.index] != target)]
+        parts.append((cells, np.full(len(cells), at)))
+    answers = pd.concat([cells for cells, _ in parts]).rename("matrix")
+    at = pd.Series(np.concatenate([positions for _, positions in parts]), answers.index)
+    weights = answers.map({each: _weight(each) for each in answers.unique()}).astype("str")
+    for position in at[weights.isna()].unique():
+        cells = answers[weights.isna() & (at == position)].rename(grid.header[position])
+        problems.add(cells, "is not a number, yes or no, or a word such as often")
+    problems.check()
+    ties = pd.DataFrame({0: sources[answers.index].array, 1: at.map(targets).array, 2: weights.array})
+    if len(set(questions.values())) > 1:
+        ties[3] = at.map(questions).array
+    # A weight of zero is no edge, but it keeps those who named nobody and whom nobody named.
+    everyone = pd.concat([sources.dropna(), pd.Series(list(targets.values()))]).drop_duplicates()
+    alone = everyone[~values.among(everyone, pd.concat([ties[0], ties[1]]))]
+    ties = pd.concat([ties, pd.DataFrame({0: alone, 1: alone, 2: "0"})]).astype("str")
+    header = ["source", "target", "weight", "type"][: ties.shape[1]]
+    rest = [
+        each for at, each in enumerate(grid.header) if at not in targets and each and each != sources.name
+    ]
+    return replace(grid, header=header, cells=ties.set_axis(range(1, len(ties) + 1)), lists={}), rest
+
+
+def _labelled(grid: Grid, labels: list[str], is_form: bool) -> tuple[Grid, pd.Series, dict[int, str]] | None:
+    """The grid, each row's label, and the label of each column of answers."""
+    keys = [person_key(label) for label in labels]
+    for at in range(min(_LABEL_COLUMNS, len(labels) - 2)):
+        later = set(keys[at + 1 :]) - {""}
+        head = grid.cells[at].head(len(labels)).dropna().tolist()
+        if len(grid.cells) > 3 * len(labels) or sum(person_key(cell) in later for cell in head) < 2:
+            continue
+        rows = {person_key(cell): cell for cell in grid.cells[at].dropna().tolist()}
+        shared = [position for position in range(at + 1, len(keys)) if keys[position] in rows]
+        if (
+            len(rows.keys() & later) < MOST * min(len(rows), len(later))
+            or grid.at(at).dropna().duplicated().mean() > 0.2
+        ):
+            continue
+        # Someone who did not answer has a column and no row.
+        first = min(shared)
+        while (
+            first > at + 1 and _is_like(labels[first - 1], labels[first]) and _holds_answers(grid, first - 1)
+        ):
+            first -= 1
+        targets = {
+            position: rows.get(keys[position], labels[position])
+            for position in range(at + 1, len(keys))
+            if (grid.header[position] != labels[position] if is_form else position >= first)
+            and (
+                position in shared
+                or (_holds_answers(grid, position) and _is_like(labels[position], labels[shared[0]]))
+            )
+        }
+        if sum(_holds_answers(grid, position) for position in shared) >= MOST * len(shared):
+            grid = replace(grid, cells=grid.cells[grid.cells[at].notna()])
+            grid = replace(grid, cells=grid.cells[~grid.cells[at].str.fullmatch(r"(?i)(grand )?totals?|sum")])
+            return grid, grid.at(at), targets
+    return None
+
+
+def _square(grid: Grid) -> tuple[Grid, pd.Series, dict[int, str]] | None:
+    """A matrix whose rows have no labels: the header names both, or there is none and they count from 1."""
+    size = len(grid.header)
+    if (
+        size < 3
+        or size - len(grid.cells) not in (0, 1)
+        or not grid.cells.stack().dropna().str.fullmatch(values.NUMBER).all()
+    ):
+        return None
+    labels = grid.header
+    if len(grid.cells) < size:
+        if not (whole := with_header_as_row(grid, ())):
+            return None
+        grid, labels = whole, [str(at + 1) for at in range(size)]
+    elif layouts.known_headers(SourceOptions()) & set(map(folded, labels)):
+        return None
+    if any(float(cell) for cell in np.diag(grid.cells.fillna("0").to_numpy())):
+        return None
+    return grid, pd.Series(labels, grid.cells.index, dtype="str"), dict(enumerate(labels))
+
+
+def _is_like(label: str, other: str) -> bool:
+    is_attribute = folded(label) in layouts.known_headers(SourceOptions()) or re.match(
+        r"(?i)total|sum$|age$", label
+    )
+    return bool(label) and shape_of(label) == shape_of(other) and not is_attribute
+
+
+def _holds_answers(grid: Grid, at: int) -> bool:
+    cells = grid.cells[at].dropna().unique().tolist()
+    return sum(_weight(cell) is None for cell in cells) <= len(cells) // 2
+
+
+def _weight(answer: str) -> str | None:
+    """As a number in text. `3 - often` counts 3."""
+    if shape_of(answer) == "numbers":
+        return answer
+    if found := re.match(r"(-?\d+) *[-=(:.]", answer):
+        return found[1]
+    if answer.lower() in values.NOTHING | {"."} or truth(answer) is not None:
+        return "1" if truth(answer) else "0"
+    return next(
+        (
+            count
+            for count in word_list("headers")["answers"]
+            if folded(answer) in layouts.words("answers", count)
+        ),
+        None,
+    )
