@@ -60,7 +60,9 @@ def test_two_plausible_readings_are_both_named(folder, name, content, both):
         folder.read(**{name: content})
 
 
-def test_our_own_suggestions_are_no_tasks(folder):
+def test_our_own_answers_are_no_tasks(folder):
+    with pytest.raises(InputError, match="not a table"):
+        folder.read(plan="project,kind,id,name,hours,people,processes,reason\nh,path,t1,Dig,3,Ann,,why\n")
     with pytest.raises(InputError, match="not a table"):
         folder.read(out="task,person,rank,score,reason,name,load,title\nt1,p1,1,0.5,why,Ann Ash,2,Dig\n")
 

@@ -86,7 +86,7 @@ def columns(kind: str) -> dict[str, list[str]]:
 
 @cache
 def words(section: str, name: str) -> frozenset[str]:
-    return frozenset(map(folded, phrases(word_list("headers")[section][name])))
+    return frozenset(map(folded, phrases(word_list("headers")[section].get(name, ""))))
 
 
 def known_headers(options: SourceOptions) -> set[str]:

@@ -1,6 +1,7 @@
 """What a table holds. Its columns and their values outrank the name of its file."""
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from itertools import combinations
 
@@ -107,17 +108,23 @@ def _check_mapping(grid: Grid, options: SourceOptions, strictly: bool) -> None:
             raise unknown(f"column of {grid.where}:", name, grid.header)
 
 
-def _named_kinds(title: str) -> list[str]:
+def _named_kinds(title: str, likely: Collection[str] = ()) -> list[str]:
     """What a file or sheet of this name should hold. `project_tasks` holds tasks, so the last word leads."""
     words = reversed(plain_words(title).split())
-    return [kind for word in words for kind in LAYOUTS if word in layouts.words(kind, "names")]
+    return [
+        kind
+        for word in words
+        for kind in LAYOUTS
+        if word in layouts.words(kind, "names")
+        or (kind in likely and word in layouts.words(kind, "may_be_named"))
+    ]
 
 
 def _choose(columns: list[Column], title: str, options: SourceOptions) -> Assignment | None:
     def read_as(kind: str) -> Assignment:
         return Assignment(kind, columns, options).by_values()
 
-    edges, names = read_as("edges"), _named_kinds(title)
+    edges = read_as("edges")
     if options.table and options.table != "edges":
         return read_as(options.table)
     if not edges.missing and {"source", "target"} <= {folded(each.header) for each in columns} | set(
@@ -129,6 +136,8 @@ def _choose(columns: list[Column], title: str, options: SourceOptions) -> Assign
     possible = {
         kind: each for kind in LAYOUTS if not (each := edges if kind == "edges" else read_as(kind)).missing
     }
+    likely = [kind for kind, each in possible.items() if each.found.keys() & {*each.layout.telling, *DATES}]
+    names = _named_kinds(title, likely)
     named = next((possible[kind] for kind in names if kind in possible and kind != "edges"), None)
     # `project_members` with the columns project and member lists projects; `staff_mail` with from and to does not.
     if (
