@@ -22,9 +22,11 @@ from graphdb_app.algorithms.embeddings.align import align
 from graphdb_app.algorithms.embeddings.validation import retrieval, sides
 from graphdb_app.algorithms.links.splits import hide_ties
 from graphdb_app.errors import InputError
-from graphdb_app.evaluation.labels import evaluate_labels
 from graphdb_app.graph.core import Graph, pair_keys
-from graphdb_app.questions.embed import embed
+from graphdb_app.questions.dispatch import on_graph
+
+evaluate_labels = on_graph("evaluate-labels")
+embed = on_graph("embed")
 
 PAPER = {"blogcatalog": {"p": 0.25, "q": 0.25}, "ppi": {"p": 4, "q": 1}}
 """The settings that the node2vec paper reports for each."""

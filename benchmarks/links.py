@@ -21,9 +21,11 @@ from graphdb_app.algorithms.links.auto import SIMPLE
 from graphdb_app.algorithms.links.pairs import suggestions
 from graphdb_app.algorithms.links.splits import Split, cut_at, first_meetings, time_when
 from graphdb_app.evaluation import metrics
-from graphdb_app.evaluation.links import evaluate_links
 from graphdb_app.graph.core import Graph
-from graphdb_app.questions.links.answer import links
+from graphdb_app.questions.dispatch import on_graph
+
+evaluate_links = on_graph("evaluate-links")
+links = on_graph("links")
 
 TIMED = (
     "collegemsg",

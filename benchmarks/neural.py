@@ -23,11 +23,14 @@ from graphdb_app.algorithms import classifiers, embeddings
 from graphdb_app.algorithms.communities.leiden import leiden
 from graphdb_app.algorithms.neural import ENCODERS, runtime
 from graphdb_app.base import models, progress
-from graphdb_app.evaluation.labels import evaluate_labels
-from graphdb_app.evaluation.links import evaluate_links
 from graphdb_app.graph.core import Graph
-from graphdb_app.questions.classify.answer import classify, evaluate_classify
-from graphdb_app.questions.embed import embed
+from graphdb_app.questions.dispatch import on_graph
+
+evaluate_labels = on_graph("evaluate-labels")
+evaluate_links = on_graph("evaluate-links")
+classify = on_graph("classify")
+evaluate_classify = on_graph("evaluate-classify")
+embed = on_graph("embed")
 
 
 def dataset(folder: Path) -> Graph:

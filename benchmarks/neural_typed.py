@@ -23,10 +23,15 @@ from sklearn.preprocessing import StandardScaler
 from graphdb_app.algorithms.links import METHODS
 from graphdb_app.algorithms.links.pairs import ties
 from graphdb_app.algorithms.neural.relational import NEGATIVE, read_signs
-from graphdb_app.evaluation.links import evaluate_links
+from graphdb_app.catalogue.links import EvaluateLinks
 from graphdb_app.evaluation.relations import MEAN, SIGN, evaluate_relations, sign_examples, typed_split
+from graphdb_app.facts.core import Facts
 from graphdb_app.graph.core import Graph
-from graphdb_app.questions.subgraphs import evaluate_subgraphs, subgraphs_embed
+from graphdb_app.questions.dispatch import on_graph
+
+evaluate_links = on_graph("evaluate-links")
+evaluate_subgraphs = on_graph("evaluate-subgraphs")
+subgraphs_embed = on_graph("subgraphs-embed")
 
 
 def table(data: Path, name: str, file: str = "edges") -> pd.DataFrame:
@@ -69,7 +74,7 @@ def umls(data: Path, seed: int) -> pd.Series:
 def signs(data: Path, seed: int) -> pd.Series:
     """Beside the backtest's own baselines, the regressions of Leskovec, Huttenlocher and Kleinberg (WWW 2010)."""
     graph = Graph.from_edges(table(data, "bitcoin-otc"), directed=True)
-    rows = evaluate_relations(graph, signed=True, seed=seed)
+    rows = evaluate_relations(Facts(graph), EvaluateLinks(signed=True, seed=seed))
     found = rows[rows["relation"] == SIGN].set_index("method")["value"]
     split = typed_split(read_signs(graph, True), None, None, seed)
     before, bad = split.before, split.before.typed(NEGATIVE)
@@ -102,7 +107,9 @@ def types(data: Path, seed: int) -> pd.Series:
         ("krackhardt-hightech", True),
         ("enron-employees", True),
     ):
-        rows = evaluate_relations(Graph.from_edges(table(data, name), directed=directed), seed=seed)
+        rows = evaluate_relations(
+            Facts(Graph.from_edges(table(data, name), directed=directed)), EvaluateLinks(seed=seed)
+        )
         found[name] = rows[rows["relation"] == MEAN].set_index(["method", "metric"])["value"]
     return pd.concat(found)
 

@@ -20,10 +20,15 @@ from graphdb_app import Workspace
 from graphdb_app.base import models
 from graphdb_app.base.times import DAY
 from graphdb_app.graph.core import Graph
-from graphdb_app.questions.assign.answer import assign, evaluate_assign
-from graphdb_app.questions.classify.answer import classify, evaluate_classify
-from graphdb_app.questions.experts import experts
-from graphdb_app.questions.team.answer import evaluate_team, team
+from graphdb_app.questions.dispatch import on_graph
+
+assign = on_graph("assign")
+evaluate_assign = on_graph("evaluate-assign")
+classify = on_graph("classify")
+evaluate_classify = on_graph("evaluate-classify")
+experts = on_graph("experts")
+evaluate_team = on_graph("evaluate-team")
+team = on_graph("team")
 
 CUTS = ("2025-07-01", "2025-11-01", "2026-03-01")
 

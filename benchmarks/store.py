@@ -60,11 +60,17 @@ def measure(workspace: Workspace, people: int, count: int) -> None:
     timed("First load, from CSV", len(ties), lambda: workspace.load(file))
     for _ in range(3):
         timed("Pull, with times", len(ties), workspace.graph)
-        timed("Pull, weights only", len(ties), lambda: workspace._pull(timeless=True))
+        timed(
+            "Pull, weights only",
+            len(ties),
+            lambda: workspace.reading(lambda session: session.pull(timeless=True)),
+        )
     nodes = workspace.graph().nodes[["label", "id"]]
 
     def store(part: Stored) -> Callable[[], None]:
-        return lambda: workspace._writing("benchmark", lambda: publish(workspace._database, Run("x"), [part]))
+        return lambda: workspace.writing(
+            "benchmark", lambda session: publish(session.database, Run("x"), [part])
+        )
 
     vectors = workspace.embed().iloc[:100_000, 2:].to_numpy()
     timed(
@@ -82,7 +88,7 @@ def measure(workspace: Workspace, people: int, count: int) -> None:
     changed.to_csv(file, index=False)
     timed("Load after a 1% change", len(ties), workspace.load)
 
-    driver: neo4j.Driver = workspace._database.driver
+    driver: neo4j.Driver = workspace.reading(lambda session: session.database).driver
     timed(
         "Obvious pull: a row each, `to_df`",
         len(ties),

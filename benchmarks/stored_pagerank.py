@@ -42,7 +42,9 @@ def gds(workspace: Workspace, steps: int, *, directed: bool, weighted: bool) -> 
     settings = {"writeProperty": "gds", "maxIterations": steps, "tolerance": 0, "concurrency": 2}
     settings |= {"relationshipWeightProperty": "weight"} if weighted else {}
     for call in (PROJECT, WRITE, DROP):
-        workspace._database.write(f"{call} RETURN 1", how=how, settings=settings)
+        workspace.reading(lambda session: session.database).write(
+            f"{call} RETURN 1", how=how, settings=settings
+        )
 
 
 def measure(workspace: Workspace, ties: pd.DataFrame, directed: bool) -> None:
@@ -69,7 +71,9 @@ def measure(workspace: Workspace, ties: pd.DataFrame, directed: bool) -> None:
             began = time.perf_counter()
             run(turn)
             seconds.append(f"{time.perf_counter() - began:.1f}")
-        [row] = workspace._database.read(f"MATCH (n:Person) RETURN collect(n.id), collect(n.{stored_as})")
+        [row] = workspace.reading(lambda session: session.database).read(
+            f"MATCH (n:Person) RETURN collect(n.id), collect(n.{stored_as})"
+        )
         scores = pd.Series(row[1], row[0])
         error = (scores / scores.sum() - exact).abs().sum()
         print(

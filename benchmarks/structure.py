@@ -19,15 +19,17 @@ import numpy as np
 import pandas as pd
 from embeddings import organisation, show, with_classes
 
+from graphdb_app.algorithms import centrality, communities, profile, spread
 from graphdb_app.algorithms.centrality.pagerank import pagerank
 from graphdb_app.algorithms.centrality.triangles import clustering
 from graphdb_app.algorithms.communities.components import weak
 from graphdb_app.errors import InputError
-from graphdb_app.evaluation.clusters import evaluate_clusters
 from graphdb_app.graph.core import Graph
-from graphdb_app.questions import communities, profile, rank, spread
+from graphdb_app.questions.dispatch import on_graph
 
-QUESTIONS = {"rank": rank, "communities": communities, "spread": spread, "profile": profile}
+evaluate_clusters = on_graph("evaluate-clusters")
+
+QUESTIONS = {"rank": centrality, "communities": communities, "spread": spread, "profile": profile}
 LABELLED = ("aucs", "workplace-invs15", "email-eu-core", "cora")
 COMPARED = ("leiden", "spectral", "kmeans", "overlapping")
 
@@ -89,7 +91,7 @@ def jobs() -> Iterator[tuple[str, dict[str, Any]]]:
 
 
 def seconds(name: str, options: dict[str, Any], size: int) -> str:
-    ask = partial(getattr(QUESTIONS[name], name), organisation(size), **options)
+    ask = partial(on_graph(name), organisation(size), **options)
     began = time.perf_counter()
     try:
         ask()

@@ -13,7 +13,7 @@ from benchmarks.peers.outside import TOP, timed
 from graphdb_app.algorithms.links.splits import Split
 from graphdb_app.algorithms.ranking import hit_matrix, ndcg
 from graphdb_app.base.parallel import thread_count
-from graphdb_app.questions.links import answer as question
+from graphdb_app.questions.dispatch import on_graph
 
 DATA_SETS = ("collegemsg", "bitcoin-otc", "vis-coauthors")
 PIPELINE = (
@@ -45,7 +45,7 @@ def _judged(split: Split, seconds: float, rows: pd.DataFrame, setting: str) -> R
 
 def _ours(split: Split) -> Result:
     # A copy has nothing cached. The first run compiles and imports.
-    seconds, answer = timed(lambda: question.links(replace(split.before), top=TOP), 2)
+    seconds, answer = timed(lambda: on_graph("links")(replace(split.before), top=TOP), 2)
     ids = pd.Index(split.before.nodes["id"])
     return _judged(
         split, seconds, answer.rows[["source", "target"]].apply(ids.get_indexer), "`auto`, with reasons"

@@ -17,9 +17,11 @@ from benchmarks.peers.outside import BIAS, DIM, LENGTH, WALKS, WINDOW, timed
 from graphdb_app import Workspace
 from graphdb_app.algorithms.embeddings.walks import Walks
 from graphdb_app.base.parallel import thread_count
-from graphdb_app.evaluation.labels import evaluate_labels
 from graphdb_app.graph.core import Graph
-from graphdb_app.questions.embed import embed
+from graphdb_app.questions.dispatch import on_graph
+
+evaluate_labels = on_graph("evaluate-labels")
+embed = on_graph("embed")
 
 DATA_SET = "blogcatalog"
 NODE2VEC = {"p": BIAS, "q": BIAS, "walks": WALKS, "length": LENGTH, "window": WINDOW}

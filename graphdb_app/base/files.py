@@ -1,6 +1,7 @@
 """The one way in which a file is replaced."""
 
 import os
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,7 +13,7 @@ from graphdb_app.errors import GraphdbError
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
     """Owner-only. Whenever the process or the machine stops, the file is either the old or the new one."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    partial = path.with_name(f".{path.name}.{os.getpid()}-{threading.get_ident()}.partial")
     try:
         partial.touch(0o600)
         with partial.open("wb") as file:

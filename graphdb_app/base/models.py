@@ -1,6 +1,7 @@
-"""Trained models are kept as plain arrays, and reused until their input changes."""
+"""Trained models are plain arrays, kept in the store that the engine sets and reused until their input changes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
@@ -8,19 +9,10 @@ from typing import Any
 from numpy.typing import NDArray
 
 Model = dict[str, NDArray[Any]]
-Keeper = Callable[[str, str, Callable[[], Model]], Model]
-
-keeper: ContextVar[Keeper] = ContextVar("keeper", default=lambda name, key, train: train())
-"""A workspace sets this to keep models in its folder."""
-
-
-def remembered(name: str, inputs: object, train: Callable[[], Model]) -> Model:
-    """The kept model if it was trained on the same `inputs` (by `repr`: digests, settings), else a new one."""
-    return keeper.get()(name, repr(inputs), train)
 
 
 @dataclass(frozen=True)
-class Wanted:
+class NetworkRequest:
     """An inductive model, which can also serve a graph that it was not trained on."""
 
     name: str
@@ -29,14 +21,38 @@ class Wanted:
     """A digest of what it would be trained on now."""
     size: int
     """How many nodes it would learn from now."""
+    suits: Callable[[Model], bool]
+    """Whether a network that was trained on other data can be applied to this."""
 
 
-Shelf = Callable[[Wanted, Callable[[Model], bool], Callable[[], Model]], Model]
+class ModelStore:
+    """This one keeps nothing."""
 
-shelf: ContextVar[Shelf] = ContextVar("shelf", default=lambda wanted, suits, train: train())
-"""A workspace sets this for `embed` and `classify` alone, so that no backtest gets a model that has seen more."""
+    def model(self, name: str, key: str, train: Callable[[], Model]) -> Model:
+        return train()
+
+    def network(self, request: NetworkRequest, train: Callable[[], Model]) -> Model:
+        return train()
 
 
-def saved(wanted: Wanted, suits: Callable[[Model], bool], train: Callable[[], Model]) -> Model:
-    """The saved model if it was trained on the same data or, in a sync, if it still `suits`. Else a new one."""
-    return shelf.get()(wanted, suits, train)
+_NO_STORE = ModelStore()
+_store: ContextVar[ModelStore] = ContextVar("model_store", default=_NO_STORE)
+
+
+@contextmanager
+def kept_in(store: ModelStore) -> Iterator[None]:
+    token = _store.set(store)
+    try:
+        yield
+    finally:
+        _store.reset(token)
+
+
+def remembered(name: str, inputs: object, train: Callable[[], Model]) -> Model:
+    """The kept model if it was trained on the same `inputs` (by `repr`: digests, settings), else a new one."""
+    return _store.get().model(name, repr(inputs), train)
+
+
+def saved_network(request: NetworkRequest, train: Callable[[], Model]) -> Model:
+    """The saved network if it was trained on the same data or, in a sync, if it still suits. Else a new one."""
+    return _store.get().network(request, train)

@@ -1,7 +1,9 @@
 """The application, its global options, and the decorator that turns a function into a command."""
 
+import gc
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
@@ -31,8 +33,6 @@ def group(help: str) -> typer.Typer:
 app = group(
     "Who matters, who should meet and who fits: answers from a Neo4j graph of people, projects and tasks."
 )
-evaluate = group("Methods side by side with their baselines, on your own data.")
-app.add_typer(evaluate, name="evaluate")
 
 
 @dataclass(frozen=True)
@@ -85,18 +85,38 @@ def _global_options(
     context.obj = Globals(folder, env_file)
 
 
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """Imports and pulls make millions of objects and next to no cycles. Searching them for garbage as often as
+    Python would is a fifth of a short command's time.
+    """
+    usual = gc.get_threshold()
+    gc.set_threshold(1_000_000)
+    try:
+        yield
+    finally:
+        # This moves them all to the oldest generation, so that they do not set off a collection at once.
+        gc.freeze()
+        gc.unfreeze()
+        gc.set_threshold(*usual)
+
+
 def command(
-    *shared: Callable[..., None], into: typer.Typer = app, name: str | None = None
+    *shared: Callable[..., None],
+    into: typer.Typer = app,
+    name: str | None = None,
+    own: Sequence[inspect.Parameter] = (),
+    long_running: bool = False,
 ) -> Callable[[F], F]:
     """Register `function(workspace, own options..., **common)`, and print the rows that it returns.
 
-    Each of `shared` is a group from `options`; their values arrive in `common`.
+    Each of `shared` is a group from `options`; their values arrive in `common`, as do those of `own`.
     """
 
     def register(function: F) -> F:
         @wraps(function)
         def run(context: typer.Context, format: options.Format = "table", **values: Any) -> None:
-            with context.obj.workspace() as workspace:
+            with nullcontext() if long_running else _rare_collections(), context.obj.workspace() as workspace:
                 rows = function(
                     workspace, **{key: value for key, value in values.items() if value is not None}
                 )
@@ -104,13 +124,13 @@ def command(
                 show(rows, format, briefly=values.get("write", False))
                 raise typer.Exit(1 if rows.attrs.get("failed") else 0)
 
-        own = list(inspect.signature(function).parameters.values())[1:]
+        declared = [*list(inspect.signature(function).parameters.values())[1:], *own]
         printing = () if function.__annotations__["return"] is None else (options.printing,)
         added = [
             each for group in (*shared, *printing) for each in inspect.signature(group).parameters.values()
         ]
         context = inspect.Parameter("context", inspect.Parameter.KEYWORD_ONLY, annotation=typer.Context)
-        parameters = [context, *(each for each in (*own, *added) if each.kind is not each.VAR_KEYWORD)]
+        parameters = [context, *(each for each in (*declared, *added) if each.kind is not each.VAR_KEYWORD)]
         keywords = [each.replace(kind=each.KEYWORD_ONLY) for each in parameters]
         run.__signature__ = inspect.Signature(keywords)  # type: ignore[attr-defined]
         run.__annotations__ = {each.name: each.annotation for each in keywords}

@@ -1,40 +1,12 @@
 """Options that several commands share. A group is a function, of which only the signature matters."""
 
-from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 from typer import Option
 
-from graphdb_app.base.methods import Family
-
 Format = Literal["table", "csv", "json"]
 Top = Annotated[int, Option(min=0, help="How many rows; 0 means all.")]
-Seed = Annotated[int, Option(min=0, max=2**31 - 1, help="The same seed gives the same result.")]
-Settings = Annotated[
-    list[str] | None, Option("--set", metavar="KEY=VALUE", help="An option of the method; repeatable.")
-]
-Among = Annotated[
-    Path | None,
-    Option(
-        exists=True,
-        dir_okay=False,
-        help="Only these people: one on each line, or a table.",
-    ),
-]
-
-
-def names_in(file: Path | None) -> list[str]:
-    from graphdb_app.sources.tables.people_list import read_roster
-
-    return [] if file is None else read_roster(file)
-
-
-def method_option(family: Family) -> typer.models.OptionInfo:
-    option: typer.models.OptionInfo = Option(
-        "--method", metavar="METHOD", help=f"One of: {', '.join(family.methods)}."
-    )
-    return option
 
 
 def pairs(given: list[str] | None) -> dict[str, str]:

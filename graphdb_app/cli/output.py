@@ -109,13 +109,9 @@ def _plain(value: Any) -> Any:
 
 
 def _csv(rows: "pd.DataFrame") -> Iterator[str]:
-    from graphdb_app.base.spreadsheets import vector_lines, write_csv
+    from graphdb_app.base.spreadsheets import csv_pieces
 
-    if "v0" in rows and rows["v0"].dtype == "float32":  # which no query gives
-        yield from map(bytes.decode, vector_lines(rows))
-    else:
-        write_csv(rows, text := io.StringIO())
-        yield text.getvalue()
+    return map(bytes.decode, csv_pieces(rows))
 
 
 def _json(rows: "pd.DataFrame") -> Iterator[str]:

@@ -25,10 +25,13 @@ def report(
     groups_only: Annotated[
         bool, Option("--groups-only", help="Show no individual, and no group of fewer than 5 people.")
     ] = False,
+    named: Annotated[
+        bool, Option("--named", help="Replace a pseudonymised or groups-only page by one with names.")
+    ] = False,
     **common: Any,
 ) -> None:
     """One web page to forward: the main findings, a map of who works with whom, risks and suggestions."""
-    workspace.report(out, pseudonymise=pseudonymise, groups_only=groups_only, **common)
+    workspace.report(out, pseudonymise=pseudonymise, groups_only=groups_only, named=named, **common)
 
 
 @command(selection)

@@ -1,4 +1,4 @@
-"""`sync`, `status`, `runs`, `changes` and `forget`."""
+"""`sync`, `status`, `runs` and `forget`."""
 
 import signal
 from contextlib import suppress
@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from graphdb_app.cli.app import command
-from graphdb_app.cli.options import Seed, Top, distributing, selection
+from graphdb_app.cli.options import Top, distributing
 from graphdb_app.cli.terminal import log
 
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from graphdb_app.workspace import Workspace
 
 
-@command(distributing)
+@command(distributing, long_running=True)
 def sync(
     workspace: "Workspace",
     every: Annotated[
@@ -64,23 +64,6 @@ def runs(
 ) -> "DataFrame":
     """Past runs, with their steps, times, counts, backtests and errors."""
     return workspace.runs(id, top=top)
-
-
-@command(selection)
-def changes(
-    workspace: "Workspace",
-    before: Annotated[
-        str | None, Option(metavar="DATE|START..END", help="The earlier period, or its end.")
-    ] = None,
-    after: Annotated[
-        str | None, Option(metavar="DATE|START..END", help="The later period, or its start.")
-    ] = None,
-    top: Top = 10,
-    seed: Seed = 0,
-    **common: Any,
-) -> "DataFrame":
-    """Who rose, fell or moved group, and which ties are new."""
-    return workspace.changes(before=before, after=after, top=top, seed=seed, **common)
 
 
 @command()

@@ -1,14 +1,12 @@
 """How well each way of finding communities recovers groups that are known, and how modular its own are."""
 
-import logging
 from collections.abc import Callable, Mapping
 from functools import partial
 from itertools import islice, product
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from pydantic import Field
 
 from graphdb_app.algorithms.centrality.ties import mutual
 from graphdb_app.algorithms.communities import METHODS
@@ -16,48 +14,43 @@ from graphdb_app.algorithms.communities.kmeans import cluster, likely_count
 from graphdb_app.algorithms.communities.leiden import leiden
 from graphdb_app.algorithms.communities.partitions import Cover, modularity
 from graphdb_app.algorithms.embeddings.validation import labels_of, without_answers
+from graphdb_app.base import notes
 from graphdb_app.base.arrays import Bools, Floats, Ints
 from graphdb_app.base.cluster import cluster_map
 from graphdb_app.base.progress import track
+from graphdb_app.catalogue.structure import EvaluateClusters
 from graphdb_app.errors import Unanswerable
 from graphdb_app.evaluation import metrics
-from graphdb_app.evaluation.contenders import Contenders, Outside
+from graphdb_app.evaluation.contenders import Contenders
 from graphdb_app.evaluation.grid import variants
+from graphdb_app.facts.core import Facts
 from graphdb_app.graph.core import Graph
 from graphdb_app.graph.lookup import Names
-
-log = logging.getLogger(__name__)
 
 USUAL_METHODS = ("leiden", "spectral", "kmeans")
 Finder = Callable[[int], Ints | Cover]
 """From a seed to groups."""
 
 
-def evaluate_clusters(
-    graph: Graph,
-    *,
-    methods: Names = (),
-    target: str | None = None,
-    repeats: Annotated[int, Field(ge=1, le=1000)] = 5,
-    settings: Mapping[str, Any] | None = None,
-    vectors: Outside | None = None,
-    seed: int = 0,
-) -> pd.DataFrame:
+def evaluate_clusters(facts: Facts, asked: EvaluateClusters) -> pd.DataFrame:
     """`method,metric,value,low,high`: NMI with `target`, modularity and the number of groups, over seeds.
 
     The baseline, `shuffled`, is the first method's groups dealt out at random.
     """
+    graph, target, repeats, seed = facts.graph, asked.target, asked.repeats, asked.seed
     from sklearn.metrics import normalized_mutual_info_score as nmi
 
     labelled = graph
     if target is None and "class" in graph.nodes:
         target = "class"
     if target is None:
-        log.info("No node has a `class`, so there is no NMI. Name known groups with --target, such as team.")
+        notes.note(
+            "No node has a `class`, so there is no NMI. Name known groups with --target, such as team."
+        )
     else:
         graph = without_answers(graph, target)
-    outside = Contenders.of(graph, (), None, vectors or {}, seed)
-    finders, used = _finders(graph, methods or USUAL_METHODS, settings or {}, outside.outside)
+    outside = Contenders.of(graph, (), None, asked.vectors or {}, seed)
+    finders, used = _finders(graph, asked.methods or USUAL_METHODS, asked.settings or {}, outside.outside)
     known = _known(labelled, target, outside.shared, seed) if target else None
     ties, seeds = mutual(graph), range(seed, seed + repeats)
 
@@ -129,7 +122,7 @@ def _known(graph: Graph, target: str, among: Bools, seed: int) -> tuple[Ints, In
     if (count := len(np.unique(groups))) < 2:
         raise Unanswerable(f"Too few nodes have just one {target} for NMI. Try `evaluate labels`.")
     several = f"; {(~single).sum():,} with several are left out" if not single.all() else ""
-    log.info(f"NMI is against {target}: {count:,} groups of {len(nodes):,} nodes{several}.")
+    notes.note(f"NMI is against {target}: {count:,} groups of {len(nodes):,} nodes{several}.")
     return nodes, groups
 
 

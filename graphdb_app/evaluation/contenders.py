@@ -1,6 +1,5 @@
 """The sets of vectors that an evaluation compares: our methods over a grid, and vectors made elsewhere."""
 
-import logging
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -10,13 +9,12 @@ import pandas as pd
 from pydantic import InstanceOf
 
 from graphdb_app.algorithms.embeddings import METHODS
+from graphdb_app.base import notes
 from graphdb_app.base.arrays import Bools, Floats
 from graphdb_app.base.progress import track
 from graphdb_app.errors import InputError
 from graphdb_app.evaluation.grid import Variant, variants
 from graphdb_app.graph.core import PERSON, Graph
-
-log = logging.getLogger(__name__)
 
 Outside = Annotated[
     Mapping[str, InstanceOf[pd.DataFrame]], "by name: `id`, perhaps `label`, then the numbers"
@@ -86,5 +84,5 @@ def _placed(graph: Graph, name: str, table: pd.DataFrame) -> tuple[Floats, Bools
             f"No id in {name} is that of a node with an edge, such as {graph.nodes['id'].iloc[0]!r}."
         )
     if missing := int((graph.connected & ~found).sum()):
-        log.warning(f"{name} has no vector for {missing:,} nodes, so no method is judged on those.")
+        notes.warn(f"{name} has no vector for {missing:,} nodes, so no method is judged on those.")
     return np.where(found[:, None], numbers[rows], 0).astype(np.float32), found

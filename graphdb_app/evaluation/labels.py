@@ -1,27 +1,23 @@
 """How well vectors predict a property of the nodes, by the protocol of the DeepWalk and node2vec papers."""
 
-import logging
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
-from pydantic import Field
 from scipy import sparse
 
 from graphdb_app.algorithms.embeddings.validation import Labels, f1_scores, labels_of, without_answers
+from graphdb_app.base import notes
 from graphdb_app.base.arrays import Bools, Floats
 from graphdb_app.base.cluster import cluster_map
 from graphdb_app.base.progress import track
+from graphdb_app.catalogue.embeddings import EvaluateLabels
 from graphdb_app.errors import Unanswerable
 from graphdb_app.evaluation import metrics
-from graphdb_app.evaluation.contenders import Contenders, Outside
+from graphdb_app.evaluation.contenders import Contenders
+from graphdb_app.facts.core import Facts
 from graphdb_app.graph.core import Graph
-from graphdb_app.graph.lookup import Names
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -59,29 +55,27 @@ class Split:
         return Labels(labels.nodes[order], labels.truth[order]), len(train) / len(order)
 
 
-def evaluate_labels(
-    graph: Graph,
-    *,
-    methods: Names = (),
-    target: str = "class",
-    labelled: Annotated[float, Field(gt=0, lt=1)] = 0.5,
-    repeats: Annotated[int, Field(ge=1, le=1000)] = 10,
-    split: bool = False,
-    settings: Mapping[str, Any] | None = None,
-    vectors: Outside | None = None,
-    seed: int = 0,
-) -> pd.DataFrame:
+def evaluate_labels(facts: Facts, asked: EvaluateLabels) -> pd.DataFrame:
     """`method,metric,value,low,high`: Micro- and Macro-F1 over `repeats` splits, the same for every method.
 
     With `split`, the one split is the data's own.
     """
-    contenders = Contenders.of(without_answers(graph, target), methods, settings, vectors or {}, seed)
+    graph, target, labelled, repeats, seed = (
+        facts.graph,
+        asked.target,
+        asked.labelled,
+        asked.repeats,
+        asked.seed,
+    )
+    contenders = Contenders.of(
+        without_answers(graph, target), asked.methods, asked.settings, asked.vectors or {}, seed
+    )
     labels = labels_of(graph, target, contenders.shared, seed)
-    if split:
+    if asked.split:
         given = Split.of(graph, np.isin(np.arange(graph.size), labels.nodes))
         (labels, labelled), repeats = given.arranged(labels, seed), 1
     nodes, classes = labels.truth.shape
-    log.info(
+    notes.note(
         f"Predicting {target} ({classes:,} classes, {nodes:,} nodes) from {labelled * 100:.3g}% labelled; "
         f"{repeats} splits, seed {seed}."
     )

@@ -1,14 +1,12 @@
 """How link methods would have done: on the ties that came after a cut in time, or on ties hidden at random."""
 
-import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
 from itertools import product
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from pydantic import Field, PositiveInt
 
 from graphdb_app.algorithms.links import METHODS
 from graphdb_app.algorithms.links.adverse import kept_apart, peaceful
@@ -24,19 +22,19 @@ from graphdb_app.algorithms.links.pairs import (
     ties,
 )
 from graphdb_app.algorithms.links.splits import Split, cut_at, first_meetings, hide_ties, strangers, time_when
+from graphdb_app.base import notes
 from graphdb_app.base.arrays import Floats, Ints, pooled
 from graphdb_app.base.cluster import cluster_map
 from graphdb_app.base.matrices import with_values
 from graphdb_app.base.methods import checked
 from graphdb_app.base.times import Moment, day, to_seconds
+from graphdb_app.catalogue.links import EvaluateLinks
 from graphdb_app.errors import InputError, Unanswerable
 from graphdb_app.evaluation import metrics
 from graphdb_app.evaluation.contenders import Contenders, Outside
 from graphdb_app.evaluation.grid import variants
+from graphdb_app.facts.core import Facts
 from graphdb_app.graph.core import Graph
-from graphdb_app.graph.lookup import Names
-
-log = logging.getLogger(__name__)
 
 Contender = Callable[..., Callable[[Graph], Predictor]]
 """From a `seed` to a method."""
@@ -53,31 +51,21 @@ NEARBY = 300
 """The two-hop AUC takes a random sample of this many people, and of this many contacts of their contacts."""
 
 
-def evaluate_links(
-    graph: Graph,
-    *,
-    methods: Names = (),
-    cut: Moment | None = None,
-    hide: Annotated[float, Field(gt=0, lt=1)] | None = None,
-    repeats: PositiveInt = 1,
-    settings: Mapping[str, Any] | None = None,
-    vectors: Outside | None = None,
-    adverse: Names = (),
-    seed: int = 0,
-) -> pd.DataFrame:
+def evaluate_links(facts: Facts, asked: EvaluateLinks) -> pd.DataFrame:
     """`method,metric,value,low,high` for the methods, any outside `vectors`, and the baselines.
 
     A setting with several values tries each. The baselines always also run with their defaults.
     As in `links`, a pair with a tie of an `adverse` type is no tie to learn from or to find, and is not suggested.
     """
+    graph, settings, seed = facts.graph, asked.settings, asked.seed
     if graph.weighted:
         graph.check_weights()
     settings, contenders = dict(settings or {}), dict[str, Contender]()
-    if vectors:
-        graph, contenders = _outside(graph, vectors, settings.get("operator", "hadamard"))
-        if not any(map(METHODS.embeds, methods)):
+    if asked.vectors:
+        graph, contenders = _outside(graph, asked.vectors, settings.get("operator", "hadamard"))
+        if not any(map(METHODS.embeds, asked.methods)):
             settings.pop("operator", None)
-    ours = variants(METHODS, methods or (() if vectors else (METHODS.default, "srw")), settings)
+    ours = variants(METHODS, asked.methods or (() if asked.vectors else (METHODS.default, "srw")), settings)
     ours += [each for each in variants(METHODS, BASELINES) if each not in ours]
     contenders |= {each.name: partial(METHODS.bind, each.method, each.settings) for each in ours}
     latest: dict[int, _Exam] = {}
@@ -86,9 +74,9 @@ def evaluate_links(
         """Only one is held at a time, here and on each worker."""
         if (found := latest.get(turn)) is None:
             latest.clear()
-            split = _split(peaceful(graph, adverse), cut, hide, turn)
-            then = graph.until(split.time) if adverse and split.time is not None else graph
-            found = latest[turn] = _Exam(split, kept_apart(split.rules, then, adverse), turn)
+            split = _split(peaceful(graph, facts.adverse), asked.cut, asked.hide, turn)
+            then = graph.until(split.time) if facts.adverse and split.time is not None else graph
+            found = latest[turn] = _Exam(split, kept_apart(split.rules, then, facts.adverse), turn)
         return found
 
     def marks(fold: tuple[int, str]) -> dict[str, Floats]:
@@ -96,18 +84,18 @@ def evaluate_links(
         sat = exam(turn)
         return sat.marks(contenders[name](seed=turn)(sat.split.before))
 
-    log.info("%s", tested_on := _described(exam(seed).split))
-    results = list(cluster_map(marks, product(range(seed, seed + repeats), contenders), map))
+    notes.note(tested_on := _described(exam(seed).split))
+    results = list(cluster_map(marks, product(range(seed, seed + asked.repeats), contenders), map))
     by_method = {name: pooled(results[at :: len(contenders)]) for at, name in enumerate(contenders)}
     table = metrics.summary(by_method, seed)
     used = {each.name: METHODS.options(each.method) | each.settings for each in ours}
-    table.attrs = {"tested_on": tested_on, "repeats": repeats, "seed": seed, "settings": used}
+    table.attrs = {"tested_on": tested_on, "repeats": asked.repeats, "seed": seed, "settings": used}
     return table
 
 
 def _outside(graph: Graph, vectors: Outside, operators: Any) -> tuple[Graph, dict[str, Contender]]:
     """The graph over the nodes that every set has a vector for, and a method for each set and operator."""
-    log.warning("Outside vectors are judged fairly only if they were made without the ties that are tested.")
+    notes.warn("Outside vectors are judged fairly only if they were made without the ties that are tested.")
     given, methods = Contenders.of(graph, (), None, vectors, 0), dict[str, Contender]()
     for operator in operators.split(",") if isinstance(operators, str) else operators:
         chosen = checked(embedded, {"operator": operator.strip()}, "vectors")
@@ -136,7 +124,7 @@ def _split(graph: Graph, cut: Moment | None, hide: float | None, seed: int) -> S
             raise Unanswerable(
                 f"No two people who were known by {cut} met after it. The graph has {graph.summary()}."
             )
-        log.info("The timestamps are too few for a cut in time.")
+        notes.note("The timestamps are too few for a cut in time.")
     split = hide_ties(graph, hide or HIDDEN, seed)
     if not split.new.nnz:
         raise Unanswerable("There is nothing to test on: no tie can be hidden without cutting someone off.")

@@ -1,14 +1,11 @@
 """How well Decagon would have told which type of tie forms: the paper's measures, for each type."""
 
-import logging
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
-from pydantic import Field, PositiveInt
 from scipy import sparse
 
 from graphdb_app.algorithms.links import METHODS, TYPED
@@ -17,18 +14,19 @@ from graphdb_app.algorithms.links.decagon import Scorer
 from graphdb_app.algorithms.links.pairs import Predictor, from_rows, ties
 from graphdb_app.algorithms.links.splits import strangers, time_when
 from graphdb_app.algorithms.neural.relational import NEGATIVE, Triples, read_signs, type_named
+from graphdb_app.base import notes
 from graphdb_app.base.arrays import Bools, Floats, Ints, pooled
 from graphdb_app.base.cluster import cluster_map
 from graphdb_app.base.matrices import row_numbers
 from graphdb_app.base.times import Moment, day, to_seconds
+from graphdb_app.catalogue.links import EvaluateLinks
 from graphdb_app.errors import Unanswerable
 from graphdb_app.evaluation import metrics
 from graphdb_app.evaluation.grid import Variant, variants
 from graphdb_app.evaluation.links import HIDDEN, MET, check_split, scores_of
+from graphdb_app.facts.core import Facts
 from graphdb_app.graph.core import Graph, pair_keys
 from graphdb_app.graph.lookup import Names
-
-log = logging.getLogger(__name__)
 
 FEWEST, MOST = 10, 5000
 """A type that was not asked for by name is left out with fewer ties to find; of more, a sample is taken."""
@@ -50,39 +48,29 @@ class TypedSplit:
     time: float | None
 
 
-def evaluate_relations(
-    graph: Graph,
-    *,
-    relations: Names = (),
-    cut: Moment | None = None,
-    hide: Annotated[float, Field(gt=0, lt=1)] | None = None,
-    repeats: PositiveInt = 1,
-    settings: Mapping[str, Any] | None = None,
-    adverse: Names = (),
-    signed: bool = False,
-    seed: int = 0,
-) -> pd.DataFrame:
+def evaluate_relations(facts: Facts, asked: EvaluateLinks) -> pd.DataFrame:
     """`method,metric,value,low,high,relation`: each type's new ties, against as many pairs that never had one."""
-    graph, adverse = read_signs(graph, signed), [*adverse, *[NEGATIVE] * signed]
-    wanted = [type_named(graph, name) for name in relations]
-    ours = variants(METHODS, [TYPED], settings)
-    check_split(graph, cut, hide)
-    first = typed_split(graph, cut, hide, seed)
+    graph, adverse, seed = facts.graph, facts.adverse, asked.seed
+    graph, adverse = read_signs(graph, asked.signed), [*adverse, *[NEGATIVE] * asked.signed]
+    wanted = [type_named(graph, name) for name in asked.relations]
+    ours = variants(METHODS, [TYPED], asked.settings)
+    check_split(graph, asked.cut, asked.hide)
+    first = typed_split(graph, asked.cut, asked.hide, seed)
     when = "hidden at random" if first.time is None else f"that began after {day(first.time)}"
-    log.info("%s", tested_on := f"Typed ties to find: {first.tested.sum():,} {when}, between known nodes.")
+    notes.note(tested_on := f"Typed ties to find: {first.tested.sum():,} {when}, between known nodes.")
     counts = pd.Series(first.triples.types[first.tested], dtype="str").value_counts().sort_index()
     if untested := [name for name in wanted if name not in counts.index]:
         raise Unanswerable(f"No {untested[0]} tie is among those to find. Try another --cut, or --hide 0.2.")
     types = wanted or list(counts.index[counts >= min(FEWEST, counts.max())])
     if not wanted and len(types) < len(counts):
-        log.info(f"Types with under {FEWEST} ties to find are left out: {len(counts) - len(types):,}.")
+        notes.note(f"Types with under {FEWEST} ties to find are left out: {len(counts) - len(types):,}.")
 
     def turn(its_seed: int) -> Marks:
         anew = its_seed != seed and first.time is None  # a split by time takes no seed
-        split = typed_split(graph, cut, hide, its_seed) if anew else first
+        split = typed_split(graph, asked.cut, asked.hide, its_seed) if anew else first
         return _turn(graph, split, types, adverse, ours, its_seed)
 
-    turns = list(cluster_map(turn, range(seed, seed + repeats), map))
+    turns = list(cluster_map(turn, range(seed, seed + asked.repeats), map))
     results: dict[str, dict[str, dict[str, Floats]]] = {}
     for relation, method in dict.fromkeys(key for marks in turns for key in marks):
         parts = (marks.get((relation, method), {}) for marks in turns)
@@ -91,7 +79,7 @@ def evaluate_relations(
         raise Unanswerable("There is nothing to test against: every pair has a tie of each type.")
     tables = [metrics.summary(found, seed).assign(relation=name) for name, found in results.items()]
     table = pd.concat(tables, ignore_index=True)
-    table.attrs = {"tested_on": tested_on, "repeats": repeats, "seed": seed}
+    table.attrs = {"tested_on": tested_on, "repeats": asked.repeats, "seed": seed}
     return table
 
 

@@ -1,5 +1,6 @@
 """A table of nodes and a table of events, as CSV, Parquet or a workbook."""
 
+import codecs
 import io
 from collections.abc import Iterable
 from datetime import datetime
@@ -7,9 +8,9 @@ from itertools import chain
 
 import pandas as pd
 
-from graphdb_app.base.spreadsheets import write_csv
+from graphdb_app.base.spreadsheets import csv_pieces
 from graphdb_app.errors import InputError
-from graphdb_app.export.columns import Export, as_text, in_pieces, with_stated_weights
+from graphdb_app.export.columns import Export, as_text, with_stated_weights
 
 MOST_ROWS, MOST_COLUMNS, LONGEST_CELL = 1_048_575, 16_384, 32_767
 """Of a sheet in Excel."""
@@ -17,14 +18,14 @@ FIRST_DATE = pd.Timestamp("1901-01-01", tz="UTC")
 
 
 def csv(export: Export) -> list[Iterable[bytes]]:
-    def lines(rows: pd.DataFrame, header: bool = False) -> str:
-        spelled = {name: as_text(column) for name, column in rows.items() if column.dtype.kind in "Mb"}
-        write_csv(rows.assign(**spelled), text := io.StringIO(), header=header)
-        return text.getvalue()
+    def spelled(rows: pd.DataFrame) -> pd.DataFrame:
+        return rows.assign(
+            **{name: as_text(column) for name, column in rows.items() if column.dtype.kind in "Mb"}
+        )
 
     tables = (export.nodes("guessed"), with_stated_weights(export.edges("guessed")))
     # Without the mark, Excel garbles accents.
-    return [chain([lines(each[:0], True).encode("utf-8-sig")], in_pieces(each, lines)) for each in tables]
+    return [chain([codecs.BOM_UTF8], csv_pieces(each, spelled)) for each in tables]
 
 
 def parquet(export: Export) -> list[Iterable[bytes]]:

@@ -1,6 +1,5 @@
 """The graph without its adverse ties, and the scenes that `team` scores people in."""
 
-import logging
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +7,7 @@ import pandas as pd
 from scipy import sparse
 
 from graphdb_app.algorithms.staffing.scenes import Scene, Timeline
+from graphdb_app.base import notes
 from graphdb_app.base.arrays import Bools, Ints
 from graphdb_app.errors import Unanswerable
 from graphdb_app.facts.presence import present
@@ -15,8 +15,6 @@ from graphdb_app.facts.work import Work
 from graphdb_app.graph.core import PERSON, Graph, pair_keys
 from graphdb_app.graph.lookup import Names
 from graphdb_app.graph.people import fold_people, memberships
-
-log = logging.getLogger(__name__)
 
 
 def is_adverse(graph: Graph, adverse: Names) -> Bools:
@@ -31,7 +29,7 @@ def check_adverse(graph: Graph, adverse: Names) -> None:
     known = {name.casefold() for name in graph.events["type"].unique()}
     for name in adverse:
         if name.casefold() not in known:
-            log.warning(f"No relationship has the type {name!r}, which is declared adverse.")
+            notes.warn(f"No relationship has the type {name!r}, which is declared adverse.")
 
 
 def friendly(graph: Graph, bad: Bools, unweighted: bool = False) -> Graph:

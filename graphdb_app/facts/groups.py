@@ -1,6 +1,5 @@
 """The groups that `subgraphs` reads: each node of a label with what belongs to it, or each value of a property."""
 
-import logging
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,12 +7,11 @@ import pandas as pd
 from scipy import sparse
 
 from graphdb_app.algorithms.neural.whole_graphs import Collection
+from graphdb_app.base import notes
 from graphdb_app.base.wording import count
 from graphdb_app.errors import InputError, Unanswerable, unknown
 from graphdb_app.graph.core import Graph
 from graphdb_app.graph.people import SHARED_TYPES, memberships
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -57,7 +55,7 @@ class Groups:
         if filled.sum() < 2:
             raise Unanswerable(f"It takes two groups with members, and {of} gives {filled.sum()}.")
         if not filled.all():
-            log.info(f"{of} nodes with no members are left out: {(~filled).sum():,} of {len(table):,}.")
+            notes.note(f"{of} nodes with no members are left out: {(~filled).sum():,} of {len(table):,}.")
         table = table[filled].dropna(axis=1, how="all").reset_index(drop=True)
         return cls(graph, of, table, members[filled], bool(label))
 
@@ -71,7 +69,7 @@ class Groups:
                 f"No two members of any {self.of} have an edge between them in this selection."
             )
         loners = int((~graphs.union.connected).sum())
-        log.info(
+        notes.note(
             f"{count(len(graphs), 'subgraph')} of {graphs.sizes.min():,} to {graphs.sizes.max():,} nodes"
             + (f"; members without an edge inside theirs: {loners:,}." if loners else ".")
         )
@@ -103,7 +101,7 @@ class Groups:
         group, member = self.members.nonzero()
         alone = np.bincount(member)[member] == 1
         if not alone.all():
-            log.info(f"Nodes with several values of {self.of} can hold no stored result.")
+            notes.note(f"Nodes with several values of {self.of} can hold no stored result.")
         return self.graph.nodes[["label", "id"]].iloc[member[alone]].set_axis(group[alone])
 
 

@@ -26,10 +26,11 @@ class Organisation(Work):
     """`also_here` are people to count as present in any case. `adverse` types are no sign of closeness."""
 
     def __init__(
-        self, graph: Graph, adverse: Names = (), *, silence: bool = True, also_here: Ints | None = None
+        self, work: Work, adverse: Names = (), *, silence: bool = True, also_here: Ints | None = None
     ):
+        graph = work.graph
         graph.check_weights()
-        super().__init__(graph)
+        super().__init__(graph, work.derived)
         self.adverse = [name.upper() for name in adverse]
         self.here: Bools = present(self, silence=silence)
         self.gone: Bools = self.labelled(PERSON) & ~self.here
@@ -43,6 +44,12 @@ class Organisation(Work):
     @cached_property
     def people_graph(self) -> Graph:
         """`fold_people` without adverse ties and self-loops, but with the whole graph's node positions."""
+        if (key := ("people", *self.adverse)) not in self.derived:
+            self.derived[key] = self._folded()
+        folded: Graph = self.derived[key]
+        return folded
+
+    def _folded(self) -> Graph:
         graph = self.graph
         types = graph.events["type"].cat.categories
         friendly = ~graph.typed(*types[types.astype("str").str.upper().isin(self.adverse)])

@@ -1,10 +1,10 @@
 """Who is still here, and so may be suggested or count as cover."""
 
-import logging
 import time
 
 import numpy as np
 
+from graphdb_app.base import notes
 from graphdb_app.base.arrays import Bools, Floats
 from graphdb_app.base.times import DAY, day
 from graphdb_app.facts.recency import Recency
@@ -12,8 +12,6 @@ from graphdb_app.facts.work import Work
 from graphdb_app.graph.core import PERSON, Graph
 from graphdb_app.graph.dates import dates, left_by
 from graphdb_app.graph.lookup import Names, find_all
-
-log = logging.getLogger(__name__)
 
 SILENT_DAYS = 180
 RECEIVED = ("EMAILED", "TO", "CC", "BCC", "MESSAGED", "MENTIONED", "REPLIED", "REPLIED_TO")
@@ -43,7 +41,7 @@ def present(work: Work, *, silence: bool = True, note: bool = True) -> Bools:
     known[graph.source[undated]] = known[graph.target[undated]] = True
     here = people & np.where(np.isnan(last), known, last >= work.recency.now - SILENT_DAYS * DAY)
     if note and (gone := int((people & ~here).sum())):
-        log.info(
+        notes.note(
             f"Nobody has a `left` date, so the {gone:,} of {people.sum():,} people with no activity in the "
             f"{SILENT_DAYS} days up to {day(work.recency.now)} count as gone."
         )

@@ -4,7 +4,6 @@ A task is one point, its start. A task with open subtasks takes no time itself a
 before theirs, and its finish after theirs. A dependency of any kind is then a least gap between two points.
 """
 
-import logging
 import time
 from functools import cached_property
 
@@ -13,14 +12,12 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from graphdb_app.base import wording
+from graphdb_app.base import notes, wording
 from graphdb_app.base.arrays import Floats, Ints
 from graphdb_app.base.matrices import counts, first_in_row, flipped, keep_columns, keep_rows
 from graphdb_app.base.times import DAY
 from graphdb_app.facts.work import Work
 from graphdb_app.graph.dates import dates
-
-log = logging.getLogger(__name__)
 
 HOURS_PER_DAY = 8.0
 DEEPEST_OUTLINE = 50
@@ -164,7 +161,7 @@ class Schedule(Network):
         usual = np.median(hours[known & (hours > 0)]) if (hours[known] > 0).any() else HOURS_PER_DAY
         if guessed.any() and len(self.links):
             tasks = wording.count(guessed.sum(), "open task")
-            log.info(f"{usual:g} hours are assumed for each of {tasks} without an `estimate`.")
+            notes.note(f"{usual:g} hours are assumed for each of {tasks} without an `estimate`.")
         return np.where(guessed, usual, np.where(takes_time & known, hours, 0.0)), guessed
 
     def _not_before(self) -> Floats:

@@ -1,6 +1,7 @@
 """Tasks, projects and skills of the whole graph, as arrays. Everything is indexed by node position."""
 
-from functools import cached_property
+from collections.abc import Callable, Hashable
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -31,18 +32,41 @@ UNFINISHED = ("open", "reopened", "todo", "inprogress", "blocked", "notstarted")
 """These outrank a `done` date, which a reopened task may still carry."""
 
 
+T = TypeVar("T")
+
+
+class shared(Generic[T]):
+    """A cached property, also for each `Organisation` that is made from the same `Work`."""
+
+    def __init__(self, derive: Callable[["Work"], T]) -> None:
+        self.derive, self.__doc__ = derive, derive.__doc__
+
+    def __get__(self, work: "Work", owner: object = None) -> T:
+        name = self.derive.__name__
+        if name not in work.derived:
+            work.derived[name] = self.derive(work)
+        value: T = vars(work).setdefault(name, work.derived[name])  # the next look-up finds it at once
+        return value
+
+
 class Work:
     """The state of work at the graph's `as_of`. Matrices are node by node."""
 
-    def __init__(self, graph: Graph) -> None:
-        self.graph = graph
-        self._labels, self._label_names = pd.factorize(graph.nodes["label"])
+    def __init__(self, graph: Graph, derived: dict[Hashable, Any] | None = None) -> None:
+        self.graph, self.derived = graph, {} if derived is None else derived
+
+    @shared
+    def _labels(self) -> tuple[Ints, pd.Index]:
+        codes, names = pd.factorize(self.graph.nodes["label"])
+        return codes, names
 
     def labelled(self, *labels: str) -> Bools:
-        return np.asarray(self._label_names.isin(labels)[self._labels])
+        codes, names = self._labels
+        return np.asarray(names.isin(labels)[codes])
 
     def label_of(self, node: int) -> str:
-        return str(self._label_names[self._labels[node]])
+        codes, names = self._labels
+        return str(names[codes[node]])
 
     def ties(self, type: str, sources: tuple[str, ...], targets: tuple[str, ...]) -> sparse.csr_array:
         """Ones for the relationships of a type, from nodes with some labels to nodes with others."""
@@ -63,46 +87,46 @@ class Work:
         values = pd.to_numeric(self.graph.nodes[name], errors="coerce").to_numpy(float, na_value=np.nan)
         return np.where(np.isfinite(values), values, np.nan)
 
-    @cached_property
+    @shared
     def recency(self) -> Recency:
         return Recency.of(self.graph)
 
-    @cached_property
+    @shared
     def tasks(self) -> Bools:
         """The tasks that had been created."""
         return self.labelled("Task") & ~self._is_later(dates(self.graph, "created"))
 
-    @cached_property
+    @shared
     def finished(self) -> Bools:
         """A task that was finished after `as_of` was still open then, and a dropped one is never finished."""
         return self.tasks & self.closed & ~self._status_is(DROPPED)
 
-    @cached_property
+    @shared
     def open(self) -> Bools:
         return self.tasks & ~self.closed
 
-    @cached_property
+    @shared
     def finished_at(self) -> Floats:
         """When each finished task was done, or failing that created; NaN for all other nodes."""
         done = dates(self.graph, "done")
         return np.where(self.finished, np.where(np.isnan(done), dates(self.graph, "created"), done), np.nan)
 
-    @cached_property
+    @shared
     def assigned(self) -> sparse.csr_array:
         """Person by task."""
         return self.ties("ASSIGNED_TO", (PERSON,), ("Task",))
 
-    @cached_property
+    @shared
     def requires(self) -> sparse.csr_array:
         """Task by skill."""
         return self.ties("REQUIRES", ("Task",), ("Skill",))
 
-    @cached_property
+    @shared
     def part_of(self) -> sparse.csr_array:
         """Task by the task or project that it is directly part of."""
         return self.ties("PART_OF", ("Task",), ("Task", "Project"))
 
-    @cached_property
+    @shared
     def in_project(self) -> sparse.csr_array:
         """Task by project, through any number of parent tasks. A task may be in several projects."""
         found = level = keep_columns(self.part_of, self.labelled("Project"))
@@ -114,37 +138,37 @@ class Work:
             found = found + level
         return sparse.csr_array(found).sorted_indices()
 
-    @cached_property
+    @shared
     def project(self) -> Ints:
         """Each task's first project; -1 for a task without one, and for all other nodes."""
         return first_in_row(self.in_project)
 
-    @cached_property
+    @shared
     def load(self) -> Ints:
         """How many open tasks each person has."""
         return np.asarray(self.assigned @ self.open.astype(float)).astype(np.int64)
 
-    @cached_property
+    @shared
     def declared(self) -> sparse.csr_array:
         """Person by skill: ones for HAS_SKILL."""
         return self.ties("HAS_SKILL", (PERSON,), ("Skill",))
 
-    @cached_property
+    @shared
     def practised(self) -> sparse.csr_array:
         """Person by skill: the number of finished tasks that required it."""
         return keep_columns(self.assigned, self.finished) @ self.requires
 
-    @cached_property
+    @shared
     def credit(self) -> sparse.csr_array:
         """Person by finished task: 1 for a task finished now, and less the longer ago it was."""
         return keep_columns(self.assigned, self.finished * self.recency.weight(self.finished_at))
 
-    @cached_property
+    @shared
     def practised_lately(self) -> sparse.csr_array:
         """Person by skill: as `practised`, with older tasks counting for less."""
         return self.credit @ self.requires
 
-    @cached_property
+    @shared
     def strength(self) -> sparse.csr_array:
         """Person by skill: log2(1 + recent tasks), plus 1 if declared. So a declaration equals one fresh task."""
         return sparse.csr_array(self.declared + self.practised_lately.log1p() / np.log(2))
@@ -152,14 +176,14 @@ class Work:
     def _is_later(self, times: Floats) -> Bools:
         return times > (np.inf if self.graph.as_of is None else self.graph.as_of)
 
-    @cached_property
+    @shared
     def closed(self) -> Bools:
         """The nodes, of any label, whose status or `done` date says that they are over."""
         done = dates(self.graph, "done")
         closed = self._status_is(FINISHED + DROPPED) | (~np.isnan(done) & ~self._status_is(UNFINISHED))
         return np.asarray(closed & ~self._is_later(done))
 
-    @cached_property
+    @shared
     def _statuses(self) -> tuple[Ints, pd.Index]:
         codes, words = pd.factorize(self.graph.nodes.reindex(columns=["status"])["status"].astype("str"))
         return codes, pd.Index(_status_words(pd.Series(words)))

@@ -107,7 +107,7 @@ class Graph:
     def adjacency(self) -> sparse.csr_array:
         """Summed weights by pair, symmetric unless the graph is directed; ones if it is unweighted."""
         if not self.weighted:
-            return self.matrix((self.weight != 0).astype(float)).sign()
+            return self.matrix((~(self.weight <= 0)).astype(float)).sign()
         self.check_weights()
         return self.matrix(self.weight)
 
@@ -138,7 +138,7 @@ class Graph:
             raise InputError(
                 f"The edge {source} -[{event['type']}]-> {target} has weight {event['weight']:g}. Weights "
                 f"must be finite and not negative ({len(unusable):,} are not). Correct them, leave their "
-                "type out with --type, or ignore all weights with --unweighted."
+                "type out with --type, or give --unweighted, which counts every tie as 1 and a negative one as none."
             )
 
     def with_events(self, keep: Bools) -> Graph:

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel, ConfigDict, PositiveInt
 
+from graphdb_app.base import notes
 from graphdb_app.base.arrays import Bools
 from graphdb_app.base.times import Moment, to_seconds
 from graphdb_app.errors import Unanswerable, unknown
-from graphdb_app.graph.core import PERSON, Graph
+from graphdb_app.graph.core import PERSON, Graph, pair_keys
 from graphdb_app.graph.lookup import Names, find_all
 from graphdb_app.graph.people import fold_people
 
@@ -39,7 +40,9 @@ class Selection(BaseModel):
     directed: bool = False
 
     def apply(self, whole: Graph, default: View) -> Graph:
-        graph = replace(whole, directed=self.directed, weighted=not self.unweighted)
+        graph = whole  # a copy would lose all that has been worked out about it
+        if (whole.directed, whole.weighted) != (self.directed, not self.unweighted):
+            graph = replace(whole, directed=self.directed, weighted=not self.unweighted)
         if self.labels:
             graph = graph.with_nodes(graph.labelled(*_named("label", self.labels, graph.nodes["label"])))
         keep = graph.weight != 0
@@ -58,10 +61,9 @@ class Selection(BaseModel):
         if self.around:
             graph = graph.with_nodes(self._neighbourhood(graph))
         if self.unweighted:
-            graph = replace(graph, events=graph.events.assign(weight=1.0))
-        if (self.graph or default) == "people" and graph.labelled(PERSON).any():
-            graph.check_weights()  # now, since folding would hide a bad weight on the way to a task
-            graph = fold_people(graph)
+            graph = _without_weights(graph)
+        if (self.graph or default) == "people":
+            graph = as_people(graph)
         if not graph.connected.any():
             raise Unanswerable(_no_edges(whole, graph))
         return graph
@@ -84,6 +86,23 @@ class Selection(BaseModel):
             touching = near[graph.source] | near[graph.target]
             near[graph.source[touching]] = near[graph.target[touching]] = True
         return near
+
+
+def as_people(graph: Graph) -> Graph:
+    """The people graph, if there are people."""
+    if not graph.labelled(PERSON).any():
+        return graph
+    graph.check_weights()  # now, since folding would hide a bad weight on the way to a task
+    return fold_people(graph)
+
+
+def _without_weights(graph: Graph) -> Graph:
+    """A negative rating is never closeness, so a pair that has one has no tie."""
+    if (negative := graph.weight < 0).any():
+        pairs = pair_keys(graph.source, graph.target, graph.directed)
+        notes.note(f"Pairs with a negative weight have no tie here: {len(np.unique(pairs[negative])):,}.")
+        graph = graph.with_events(~np.isin(pairs, pairs[negative]))
+    return replace(graph, events=graph.events.assign(weight=1.0))
 
 
 def _stem(origin: str) -> str:

@@ -39,6 +39,8 @@ class Ties:
     rows: pd.DataFrame
     only_from: tuple[str, ...] | None = None
     """The ids of the sources that were asked about, if not all were. The stored ties of the others stay."""
+    about: tuple[str, str] | None = None
+    """The property and the text that tell this answer's ties from others', such as a topic. The others stay."""
 
 
 Stored = NodeValues | NodeVectors | Ties

@@ -1,32 +1,28 @@
 """Who rose, who fell, who moved group and which ties are new, between two graphs."""
 
-import logging
-
 import numpy as np
 import pandas as pd
-from pydantic import NonNegativeInt
 from scipy import sparse
 
 from graphdb_app.algorithms.centrality.pagerank import pagerank
 from graphdb_app.algorithms.communities.leiden import leiden
+from graphdb_app.base import notes
 from graphdb_app.base.arrays import Ints
 from graphdb_app.graph.core import Graph
 from graphdb_app.questions.answer import Answer, best
-
-log = logging.getLogger(__name__)
 
 COLUMNS = ["change", "id", "name", "other_id", "other_name", "before", "after", "reason"]
 NOTICEABLE = 0.02
 """A smaller relative change of influence is not worth a row."""
 
 
-def changes(before: Graph, after: Graph, *, top: NonNegativeInt = 10, seed: int = 0) -> Answer:
+def changes(before: Graph, after: Graph, *, top: int = 10, seed: int = 0) -> Answer:
     """At most `top` rows for each kind of change. Influence is PageRank, as a multiple of the average."""
     before, after = before.with_nodes(before.connected), after.with_nodes(after.connected)
     was = _keys(before).get_indexer(_keys(after))  # each node's position before, or -1
     old, new = _standing(before), _standing(after)
     both = new.join(old.reindex(was).set_axis(new.index).add_prefix("old_"))
-    stayed = both[was >= 0].assign(before=both["old_influence"], after=both["influence"])
+    stayed = both.assign(before=both["old_influence"], after=both["influence"])[was >= 0]
     ranks = "from no. " + _whole(stayed["old_place"]) + " to no. " + _whole(stayed["place"])
     contacts = _whole(stayed["contacts"]) + " contacts, from " + _whole(stayed["old_contacts"])
     stayed = stayed.assign(score=(stayed["after"] - stayed["before"]).abs(), reason=ranks + "; " + contacts)
@@ -43,7 +39,7 @@ def changes(before: Graph, after: Graph, *, top: NonNegativeInt = 10, seed: int 
         "gone": gone.assign(score=gone["influence"], before=gone["influence"], reason="has no ties any more"),
     }
     counts = {change: len(rows) for change, rows in parts.items()}
-    log.info(", ".join(f"{change}: {count:,}" for change, count in counts.items()) + ".")
+    notes.note(", ".join(f"{change}: {count:,}" for change, count in counts.items()) + ".")
     rows = pd.concat(
         [best(rows, top).assign(change=change) for change, rows in parts.items()], ignore_index=True
     )

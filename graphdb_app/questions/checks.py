@@ -1,7 +1,6 @@
 """A model's own backtest, kept beside the model and told to the user."""
 
 import json
-import logging
 from collections.abc import Callable, Sequence
 from typing import Annotated, Any
 
@@ -9,11 +8,10 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from graphdb_app.base import notes
 from graphdb_app.base.models import Model
 from graphdb_app.base.times import DAY, Moment, to_seconds
 from graphdb_app.errors import InputError
-
-log = logging.getLogger(__name__)
 
 Backtest = list[dict[str, Any]]
 Days = Annotated[float, Field(gt=0, allow_inf_nan=False)]
@@ -27,7 +25,7 @@ def reported(model: Model, metric: str, what: str) -> Backtest:
     """The model's backtest, with one metric of it logged after `what`."""
     rows: Backtest = json.loads(str(model["backtest"]))
     if told := [f"{row['method']} {row['value']:.3g}" for row in rows if row["metric"] == metric]:
-        log.info(f"{what}: {', '.join(told)}.")
+        notes.note(f"{what}: {', '.join(told)}.")
     return rows
 
 

@@ -1,47 +1,38 @@
 """Which groups the graph falls into."""
 
-import logging
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
 from graphdb_app.algorithms.centrality.ties import mutual
 from graphdb_app.algorithms.communities import METHODS
 from graphdb_app.algorithms.communities.partitions import Cover, modularity, numbered
-from graphdb_app.graph.core import Graph
+from graphdb_app.base import notes
+from graphdb_app.catalogue.structure import Communities
+from graphdb_app.facts.core import Facts
 from graphdb_app.questions.answer import Answer, NodeValues
 from graphdb_app.questions.rank import note_loners
 
-log = logging.getLogger(__name__)
 
-
-def communities(
-    graph: Graph,
-    *,
-    method: str = METHODS.default,
-    settings: dict[str, Any] | None = None,
-    property: str | None = None,
-    seed: int = 0,
-) -> Answer:
+def communities(facts: Facts, asked: Communities) -> Answer:
     """Rows of `id`, `label`, `name` and `community`, which is 0 for the largest. A loner is a group of one.
 
     Overlapping groups have a row, with a `share`, for each membership, and are stored as a list.
     """
-    found = METHODS.bind(method, settings, seed=seed)(graph)
+    graph, property = facts.graph, asked.property
+    found = METHODS.bind(asked.method, asked.settings, seed=asked.seed)(graph)
     overlap = isinstance(found, Cover)
     groups = found.main if overlap else numbered(found)
     count, quality = len(np.unique(groups[graph.connected])), modularity(mutual(graph), groups)
     note_loners(graph)
-    log.info(f"{count:,} {'community' if count == 1 else 'communities'}, with modularity {quality:.3f}.")
-    details = {"method": method, "communities": count, "modularity": quality}
+    notes.note(f"{count:,} {'community' if count == 1 else 'communities'}, with modularity {quality:.3f}.")
+    details = {"method": asked.method, "communities": count, "modularity": quality}
 
     property = property or ("communities" if overlap else "community")
     if overlap:
         rows = graph.describe(found.node, community=found.group, share=found.share)
         values = pd.Series(np.split(found.group, np.flatnonzero(np.diff(found.node)) + 1), dtype=object)
         details["in_several"] = int((np.bincount(found.node) > 1).sum())
-        log.info(f"{details['in_several']:,} nodes are in more than one.")
+        notes.note(f"{details['in_several']:,} nodes are in more than one.")
     else:
         rows, values = graph.describe(community=groups), groups
     stored = NodeValues(graph.nodes[["label", "id"]].assign(**{property: values}), are_groups=True)

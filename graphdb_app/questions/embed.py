@@ -1,32 +1,25 @@
 """A vector for each node, so that nodes in like positions lie close together."""
 
-import logging
 from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
 
 from graphdb_app.algorithms.embeddings import FIXED_AXES, METHODS, linear
+from graphdb_app.base import notes
+from graphdb_app.catalogue.embeddings import Embed
 from graphdb_app.errors import InputError
 from graphdb_app.evaluation.contenders import settings_used
+from graphdb_app.facts.core import Facts
 from graphdb_app.graph.core import Graph
 from graphdb_app.graph.lookup import find
 from graphdb_app.questions.answer import Answer, NodeVectors, best
 
-log = logging.getLogger(__name__)
 
-
-def embed(
-    graph: Graph,
-    *,
-    method: str = METHODS.default,
-    dim: int = 128,
-    settings: Mapping[str, Any] | None = None,
-    property: str = "embedding",
-    seed: int = 0,
-) -> Answer:
+def embed(facts: Facts, asked: Embed) -> Answer:
     """Rows of `id`, `label`, `v0`, `v1`, ... for every node that has an edge."""
-    used, details = settings_used(method, settings, dim=dim, seed=seed), {}
+    graph, method = facts.graph, asked.method or METHODS.default
+    used, details = settings_used(method, asked.settings, dim=asked.dim, seed=asked.seed), {}
     if method == "auto":  # chosen here, so that the run records the choice
         from graphdb_app.algorithms.embeddings import auto
 
@@ -36,13 +29,13 @@ def embed(
     vectors = METHODS.bind(method, used)(graph)
     placed = vectors.any(axis=1)
     if loners := int((~placed).sum()):
-        log.info(f"Nodes without edges get no vector: {loners:,} of {graph.size:,}.")
+        notes.note(f"Nodes without edges get no vector: {loners:,} of {graph.size:,}.")
         vectors = vectors[placed]
     nodes = graph.describe(placed)[["id", "label"]]
     columns = pd.DataFrame(vectors, columns=[f"v{k}" for k in range(vectors.shape[1])], copy=False)
     return Answer(
         pd.concat([nodes, columns], axis=1),
-        (NodeVectors(property, nodes, vectors, turnable=method not in FIXED_AXES),),
+        (NodeVectors(asked.property or "", nodes, vectors, turnable=method not in FIXED_AXES),),
         {"method": method, "settings": used, "loners": loners, **details},
     )
 

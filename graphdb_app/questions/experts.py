@@ -1,26 +1,24 @@
 """Who knows about a skill, a folder, a project or a topic."""
 
-import logging
 import re
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from pydantic import NonNegativeInt
 
+from graphdb_app.base import notes
 from graphdb_app.base.arrays import Bools, Floats, Ints
 from graphdb_app.base.matrices import row
 from graphdb_app.base.wording import listing, sentence
+from graphdb_app.catalogue.staffing import Experts
 from graphdb_app.errors import InputError, Unanswerable, unknown
+from graphdb_app.facts.core import Facts
 from graphdb_app.facts.experience import quoted, tasks_until
 from graphdb_app.facts.presence import listed, present
 from graphdb_app.facts.work import Work, find_skills
 from graphdb_app.graph.core import PERSON, Graph
-from graphdb_app.graph.lookup import Names
 from graphdb_app.questions.answer import Answer, Ties, best
-
-log = logging.getLogger(__name__)
 
 MENTION = 0.5
 """What a task counts for that only has the words in its title, when a skill or project matches as well."""
@@ -28,9 +26,9 @@ GAP = r"[^\pL\pN\pM+#]"
 """What parts words. C++ and C# are words."""
 
 
-def experts(graph: Graph, *, text: str, top: NonNegativeInt = 10, among: Names = ()) -> Answer:
+def experts(facts: Facts, asked: Experts) -> Answer:
     """score = log2(1 + the finished tasks that match, older ones counting for less), plus 1 if declared."""
-    work = Work(graph)
+    graph, work, text = facts.graph, facts.work, asked.text
     if not work.labelled("Skill", "Task").any():
         raise Unanswerable("The graph has no skills or tasks. Load people with a `skills` column, or tasks.")
     words = re.findall(r"(?:[^\W_]|[+#])+", text.lower())
@@ -46,20 +44,20 @@ def experts(graph: Graph, *, text: str, top: NonNegativeInt = 10, among: Names =
         raise InputError(f"{unknown('skill', text, known)} Nor has any task's title all of those words.")
     names = graph.nodes["name"].to_numpy(object)
     if areas.any():
-        log.info(f"{text!r} matches {listing(names[areas > 0], 5)}.")
+        notes.note(f"{text!r} matches {listing(names[areas > 0], 5)}.")
 
     worth = np.where(filed, 1, titled * (MENTION if areas.any() else 1))
     scores = np.log1p(work.credit @ worth) / np.log(2) + (work.declared @ areas > 0)
-    knowing = (scores > 0) & listed(graph, among)
+    knowing = (scores > 0) & listed(graph, asked.among)
     people = np.flatnonzero(knowing & present(work))
     if not len(people):
         gone = best(graph.describe(knowing, score=scores[knowing]), 0)["name"]
-        log.info(
+        notes.note(
             f"Those who knew it are gone: {listing(gone)}."
             if len(gone)
             else "Nobody lists it as a skill or has finished a task in it."
         )
-    rows = best(graph.describe(people, score=scores[people], node=people, load=work.load[people]), top)
+    rows = best(graph.describe(people, score=scores[people], node=people, load=work.load[people]), asked.top)
     rows["reason"] = pd.array(
         [_reason(work, names, each, areas, filed, titled) for each in rows["node"]], "str"
     )
@@ -70,6 +68,7 @@ def experts(graph: Graph, *, text: str, top: NonNegativeInt = 10, among: Names =
             PERSON,
             label,
             ties.merge(graph.nodes["id"].iloc[nodes].rename("target"), how="cross"),
+            about=("topic", text),
         )
         for label, nodes in (("Project", projects), ("Skill", skills))
         if len(nodes)

@@ -1,48 +1,41 @@
 """Who is central, overall or as seen from some nodes."""
 
 import inspect
-import logging
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from pydantic import NonNegativeInt
 
 from graphdb_app.algorithms.centrality import LOWEST_FIRST, METHODS
+from graphdb_app.base import notes
 from graphdb_app.base.arrays import Ints
+from graphdb_app.catalogue.structure import Rank
 from graphdb_app.errors import InputError
+from graphdb_app.facts.core import Facts
 from graphdb_app.graph.core import Graph
 from graphdb_app.graph.lookup import Names, find_all, matching
 from graphdb_app.questions.answer import Answer, NodeValues, best
 
-log = logging.getLogger(__name__)
 
-
-def rank(
-    graph: Graph,
-    *,
-    method: str = METHODS.default,
-    start: Names = (),
-    where: dict[str, Any] | None = None,
-    top: NonNegativeInt = 20,
-    settings: dict[str, Any] | None = None,
-    property: str | None = None,
-    seed: int = 0,
-) -> Answer:
-    score = METHODS.bind(method, settings, seed=seed)
-    if start or where:
+def rank(facts: Facts, asked: Rank) -> Answer:
+    graph, method = facts.graph, asked.method
+    score = METHODS.bind(method, asked.settings, seed=asked.seed)
+    if asked.start or asked.where:
         if "start" not in inspect.signature(score).parameters:
             raise InputError(f"{method} cannot be personalised; --from and --where go with pagerank or rwr.")
-        scores = score(graph, named(graph, start, where))
+        scores = score(graph, named(graph, asked.start, asked.where))
     else:
         scores = score(graph)
     note_loners(graph)
     rows = graph.describe(score=scores)
-    stored = rows[["label", "id"]].assign(**{property or method.replace("-", "_"): scores})
+    stored = rows[["label", "id"]].assign(**{asked.property or method.replace("-", "_"): scores})
     order = np.where(graph.connected, -scores, -np.inf) if method in LOWEST_FIRST else scores
-    return Answer(best(rows.assign(order=order), top, "order").drop(columns="order"), (NodeValues(stored),))
+    return Answer(
+        best(rows.assign(order=order), asked.top, "order").drop(columns="order"), (NodeValues(stored),)
+    )
 
 
-def named(graph: Graph, start: Names, where: dict[str, Any] | None) -> Ints:
+def named(graph: Graph, start: Names, where: Mapping[str, Any] | None) -> Ints:
     """The positions of the nodes in `start` and of those that match `where`."""
     chosen = np.flatnonzero(matching(graph, where)) if where else np.empty(0, int)
     return np.union1d(find_all(graph, start), chosen)
@@ -50,4 +43,4 @@ def named(graph: Graph, start: Names, where: dict[str, Any] | None) -> Ints:
 
 def note_loners(graph: Graph) -> None:
     if loners := int((~graph.connected).sum()):
-        log.info("1 node has no edges." if loners == 1 else f"{loners:,} nodes have no edges.")
+        notes.note("1 node has no edges." if loners == 1 else f"{loners:,} nodes have no edges.")

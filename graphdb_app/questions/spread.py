@@ -1,43 +1,28 @@
 """How far something spreads, who should start it, and who hears of it first."""
 
-import logging
-from typing import Any, Literal
-
 import numpy as np
-from pydantic import NonNegativeInt, PositiveInt
 
 from graphdb_app.algorithms.spread import METHODS, outcomes
 from graphdb_app.algorithms.spread.models import Contagion
+from graphdb_app.base import notes
 from graphdb_app.base.arrays import Ints
+from graphdb_app.catalogue.structure import Spread
+from graphdb_app.facts.core import Facts
 from graphdb_app.graph.core import Graph
-from graphdb_app.graph.lookup import Names
 from graphdb_app.questions.answer import Answer, NodeValues, best
 from graphdb_app.questions.rank import named, note_loners
 
-log = logging.getLogger(__name__)
 
-
-def spread(
-    graph: Graph,
-    *,
-    method: str = METHODS.default,
-    start: Names = (),
-    where: dict[str, Any] | None = None,
-    choose: Literal["seeds", "sensors"] | None = None,
-    top: NonNegativeInt = 10,
-    runs: PositiveInt | None = None,
-    settings: dict[str, Any] | None = None,
-    property: str | None = None,
-    seed: int = 0,
-) -> Answer:
+def spread(facts: Facts, asked: Spread) -> Answer:
     """Who adopts after the named nodes; or, with `choose` or with none named, the `top` best to add to them."""
-    model = METHODS.bind(method, settings)(graph)
-    given = named(graph, start, where)
+    graph, choose = facts.graph, asked.choose
+    model = METHODS.bind(asked.method, asked.settings)(graph)
+    given = named(graph, asked.start, asked.where)
     note_loners(graph)
     if len(given) and not choose:
-        return _adoption(graph, model, given, top, runs, property or "adoption", seed)
+        return _adoption(graph, model, given, asked.top, asked.runs, asked.property or "adoption", asked.seed)
     pick = outcomes.sensors if choose == "sensors" else outcomes.seeds
-    nodes, gain, total, count = pick(model, top or graph.size, given, runs, seed)
+    nodes, gain, total, count = pick(model, asked.top or graph.size, given, asked.runs, asked.seed)
     rows = graph.describe(nodes, rank=np.arange(1, len(nodes) + 1), score=gain, total=total)
     if len(nodes):
         outcome = (
@@ -45,10 +30,10 @@ def spread(
             if choose == "sensors"
             else f"lead to {total[-1]:,.1f} adopters on average"
         )
-        log.info(f"Together these {len(nodes) + len(given):,} {outcome} ({count:,} runs).")
-    name = property or ("sensor_rank" if choose == "sensors" else "seed_rank")
+        notes.note(f"Together these {len(nodes) + len(given):,} {outcome} ({count:,} runs).")
+    name = asked.property or ("sensor_rank" if choose == "sensors" else "seed_rank")
     stored = NodeValues(rows[["label", "id"]].assign(**{name: rows["rank"]}))
-    return Answer(rows, (stored,), {"method": method, "runs": count})
+    return Answer(rows, (stored,), {"method": asked.method, "runs": count})
 
 
 def _adoption(
@@ -56,7 +41,7 @@ def _adoption(
 ) -> Answer:
     chance, step, sizes = outcomes.adoption(model, start, runs, seed)
     low, high = np.quantile(sizes, [0.05, 0.95], method="inverted_cdf").tolist()
-    log.info(
+    notes.note(
         f"From {len(start):,} to {sizes.mean():,.1f} adopters on average"
         + (f"; {low:,} to {high:,} in nine runs of ten ({len(sizes):,} runs)." if len(sizes) > 1 else ".")
     )

@@ -1,6 +1,5 @@
 """Each project's or team's subgraph as a whole: which class it falls in, and a vector for it."""
 
-import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -9,54 +8,45 @@ from typing import Annotated, Any, get_args
 
 import numpy as np
 import pandas as pd
-from pydantic import Field, NonNegativeInt
+from pydantic import Field
 
 from graphdb_app.algorithms.embeddings.validation import without_answers
 from graphdb_app.algorithms.neural import ENCODERS, runtime
-from graphdb_app.algorithms.neural.options import Width, not_for
+from graphdb_app.algorithms.neural.options import not_for
 from graphdb_app.algorithms.neural.whole_graphs import Collection, Options, Readout
+from graphdb_app.base import notes
 from graphdb_app.base.arrays import Floats, Ints
 from graphdb_app.base.methods import checked, with_options
 from graphdb_app.base.models import remembered
 from graphdb_app.base.wording import count, listing
+from graphdb_app.catalogue.subgraphs import EvaluateSubgraphs, SubgraphsClassify, SubgraphsEmbed
 from graphdb_app.errors import InputError, Unanswerable, unknown
 from graphdb_app.evaluation import metrics
 from graphdb_app.evaluation import subgraphs as testing
 from graphdb_app.evaluation.classify import HeldOut, calibration, class_measures
+from graphdb_app.facts.core import Facts
 from graphdb_app.facts.groups import Groups, spelled
 from graphdb_app.graph.core import Graph
-from graphdb_app.graph.lookup import Names
 from graphdb_app.questions import checks
 from graphdb_app.questions.answer import Answer, NodeValues, NodeVectors, best
 from graphdb_app.questions.classify.answer import FEW
 from graphdb_app.questions.classify.targets import target_of
-
-log = logging.getLogger(__name__)
 
 Folds = Annotated[int, Field(ge=2, le=1000)]
 FEWEST = 4
 """With fewer known, some fold would have nothing to train on or to choose its epoch by."""
 
 
-def subgraphs_classify(
-    graph: Graph,
-    *,
-    of: str,
-    target: str = "class",
-    known: Mapping[str, str] | None = None,
-    method: str = "gin",
-    readout: str = "sum",
-    folds: Folds = 10,
-    top: NonNegativeInt = 20,
-    settings: Mapping[str, Any] | None = None,
-    property: str | None = None,
-    seed: int = 0,
-) -> Answer:
+def subgraphs_classify(facts: Facts, asked: SubgraphsClassify) -> Answer:
     """A class for each group, those without one first. `known` gives classes by id or name, in place of the graph's."""
-    options, groups = _options(method, readout, settings), Groups.find(_discreet(graph, target), of)
-    target, names, classes = _classes(groups, target, known)
+    target = asked.target
+    options, groups = (
+        _options(asked.method, asked.readout, asked.settings),
+        Groups.find(_discreet(facts.graph, target), asked.of),
+    )
+    target, names, classes = _classes(groups, target, asked.known)
     graphs, is_known = groups.collection(target), classes >= 0
-    said, backtest = _compared(graphs, classes, [options], folds, seed)
+    said, backtest = _compared(graphs, classes, [options], asked.folds, asked.seed)
     what = f"Share guessed right of the {count(is_known.sum(), 'known subgraph')}, each by a model that never saw it"
     details = {
         "known": int(is_known.sum()),
@@ -69,55 +59,43 @@ def subgraphs_classify(
         known=names.take(classes, allow_fill=True),
         nodes=graphs.sizes,
     )
-    name, holders = property or f"predicted_{groups.of.lower()}_{target}", groups.holders()
+    name, holders = asked.property or f"predicted_{groups.of.lower()}_{target}", groups.holders()
     stored = holders.join(rows[["value", "probability"]].set_axis([name, f"{name}_probability"], axis=1))
     shown = pd.concat(
         [best(rows[part], 0, "probability") for part in (~is_known, is_known)], ignore_index=True
     )
-    if 0 < top < len(rows):
-        log.info(f"Showing {top:,} of {len(rows):,}; --top 0 gives them all.")
-    return Answer(shown[: top or None], (NodeValues(stored.reset_index(drop=True)),), details)
+    if 0 < asked.top < len(rows):
+        notes.note(f"Showing {asked.top:,} of {len(rows):,}; --top 0 gives them all.")
+    return Answer(shown[: asked.top or None], (NodeValues(stored.reset_index(drop=True)),), details)
 
 
-def evaluate_subgraphs(
-    graph: Graph,
-    *,
-    of: str,
-    target: str = "class",
-    known: Mapping[str, str] | None = None,
-    methods: Names = (),
-    readouts: Names = (),
-    folds: Folds = 10,
-    settings: Mapping[str, Any] | None = None,
-    seed: int = 0,
-) -> pd.DataFrame:
+def evaluate_subgraphs(facts: Facts, asked: EvaluateSubgraphs) -> pd.DataFrame:
     """Each method with each read-out, and the baselines, on the same folds."""
-    chosen = [_options(*each, settings) for each in product(methods or ["gin"], readouts or ["sum"])]
-    groups = Groups.find(_discreet(graph, target), of)
-    target, _, classes = _classes(groups, target, known)
-    return _compared(groups.collection(target), classes, chosen, folds, seed)[1]
+    target = asked.target
+    chosen = [
+        _options(*each, asked.settings)
+        for each in product(asked.methods or ["gin"], asked.readouts or ["sum"])
+    ]
+    groups = Groups.find(_discreet(facts.graph, target), asked.of)
+    target, _, classes = _classes(groups, target, asked.known)
+    return _compared(groups.collection(target), classes, chosen, asked.folds, asked.seed)[1]
 
 
-def subgraphs_embed(
-    graph: Graph,
-    *,
-    of: str,
-    method: str = "gin",
-    readout: str = "sum",
-    dim: Width = 32,
-    settings: Mapping[str, Any] | None = None,
-    property: str | None = None,
-    seed: int = 0,
-) -> Answer:
+def subgraphs_embed(facts: Facts, asked: SubgraphsEmbed) -> Answer:
     """Rows of `id`, `label`, `v0`, `v1`, ... Groups of like members, tied in like ways, lie close together."""
-    options, groups = _options(method, readout, settings), Groups.find(graph, of)
+    options, groups = (
+        _options(asked.method, asked.readout, asked.settings),
+        Groups.find(facts.graph, asked.of),
+    )
     graphs = groups.collection()
     graphs.require_memory(options)
     from graphdb_app.algorithms.neural.whole_graphs_training import vectors
 
-    found, holders = vectors(graphs, dim, options, seed), groups.holders()
-    rows = groups.table[["id", "label"]].join(pd.DataFrame(found, columns=[f"v{k}" for k in range(dim)]))
-    name = property or f"{groups.of.lower()}_embedding"
+    found, holders = vectors(graphs, asked.dim, options, asked.seed), groups.holders()
+    rows = groups.table[["id", "label"]].join(
+        pd.DataFrame(found, columns=[f"v{k}" for k in range(asked.dim)])
+    )
+    name = asked.property or f"{groups.of.lower()}_embedding"
     return Answer(rows, (NodeVectors(name, holders.reset_index(drop=True), found[holders.index]),))
 
 
@@ -155,7 +133,7 @@ def _classes(groups: Groups, target: str, known: Mapping[str, str] | None) -> tu
             f"{aim.name} is known for {count(total, 'subgraph')}, and it takes at least {FEWEST}."
         )
     if total < FEW:
-        log.warning(f"{aim.name} is known for only {total} subgraphs, so these are rough guesses.")
+        notes.warn(f"{aim.name} is known for only {total} subgraphs, so these are rough guesses.")
     return aim.name, pd.array(aim.classes, "str"), classes
 
 
@@ -169,7 +147,7 @@ def _given(groups: Groups, known: Mapping[str, str]) -> pd.Series:
         exact >= 0, exact, loose.reindex(values.index.astype("str").str.casefold(), fill_value=-1)
     )
     if len(strangers := values.index[rows < 0]):
-        log.warning(f"These have a known value but are no {groups.of} with members: {listing(strangers)}.")
+        notes.warn(f"These have a known value but are no {groups.of} with members: {listing(strangers)}.")
     return values[rows >= 0].set_axis(rows[rows >= 0]).groupby(level=0).agg(list).reindex(table.index)
 
 

@@ -23,6 +23,8 @@ PAGE = Path(__file__).with_name("page")
 SCRIPTS = ("drawing.js", "explorer.js")
 DECK = "pydeck/nbextension/static/index.js"
 """deck.gl as its makers ship it for offline pages, with the licence notices of all that it holds."""
+PSEUDONYMOUS, GROUPS_ONLY = "All names are replaced by numbers drawn at random.", "No individual is shown"
+"""By these words a page's privacy is known when it is about to be replaced."""
 STILL_TIES = 4000
 
 
@@ -47,8 +49,8 @@ def page(study: Study) -> str:
         dates=span and [day(time) for time in span],
         totals=_totals(study),
         selected=study.selected,
-        pseudonymous=study.pseudonymous,
-        groups_only=study.groups_only,
+        pseudonymous=study.pseudonymous and PSEUDONYMOUS,
+        groups_only=study.groups_only and GROUPS_ONLY,
         map=data,
         still=data and _still(data),
         # As `<` is escaped, no name can end the element that holds the data.

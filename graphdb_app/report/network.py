@@ -112,9 +112,9 @@ def _activity(study: Study, dots: Groups, pairs: Ints) -> tuple[list[str], Ints,
 
 
 def _projects(study: Study, dots: Groups) -> list[dict[str, Any]]:
-    sizes = np.diff(study.crews.indptr)
+    sizes = np.diff(study.project_members.indptr)
     largest = np.argsort(-sizes, kind="stable")[: min(MOST_PROJECTS, np.count_nonzero(sizes))]
-    inside = (study.crews[largest] @ dots.members.T).toarray() >= study.smallest
+    inside = (study.project_members[largest] @ dots.members.T).toarray() >= study.smallest
     found = [
         {"name": study.org.names[project], "dots": np.flatnonzero(row).tolist()}
         for project, row in zip(largest, inside, strict=True)

@@ -115,8 +115,10 @@ def projects(study: Study) -> Row:
     rows = study.weak_spots.rows.reindex(columns=["kind", "id", "name", "bus_factor", "reason"])
     plans = study.plans.rows.reindex(columns=["project", "kind", "name", "reason"])
     if study.groups_only:
-        crews = np.diff(study.org.involvement.indptr)
-        rows = rows[(rows["kind"] == "project") & rows["id"].isin(study.org.ids[crews >= study.smallest])]
+        project_members = np.diff(study.org.involvement.indptr)
+        rows = rows[
+            (rows["kind"] == "project") & rows["id"].isin(study.org.ids[project_members >= study.smallest])
+        ]
     # A project that nobody is left on is over, more often than not.
     rows = rows.sort_values("bus_factor", key=lambda people: people.replace(0, np.inf), kind="stable")
     shown = _records(rows.head(PROJECTS), "kind", "id", "name", "bus_factor", "reason")

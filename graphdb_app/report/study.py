@@ -1,7 +1,7 @@
 """The questions that a report asks, each at most once. One that the data cannot answer gives no rows."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -9,31 +9,29 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from graphdb_app.algorithms.centrality.pagerank import pagerank
-from graphdb_app.algorithms.communities import METHODS as COMMUNITIES
-from graphdb_app.algorithms.communities.partitions import numbered
-from graphdb_app.algorithms.embeddings import METHODS as EMBEDDINGS
+from graphdb_app.algorithms.centrality import LOWEST_FIRST
 from graphdb_app.algorithms.embeddings.linear import unit_rows
 from graphdb_app.base.arrays import Floats, Ints
-from graphdb_app.errors import Unanswerable
+from graphdb_app.catalogue import QUESTIONS
+from graphdb_app.catalogue.checking import checked
+from graphdb_app.config import Config
+from graphdb_app.errors import InputError, Unanswerable
 from graphdb_app.facts.closeness import is_adverse
+from graphdb_app.facts.core import Facts
 from graphdb_app.facts.organisation import Organisation
 from graphdb_app.facts.schedule import LINK_COLUMNS
 from graphdb_app.graph.core import PERSON, Graph
-from graphdb_app.graph.people import fold_people
-from graphdb_app.questions.answer import Answer
-from graphdb_app.questions.assign.answer import assign
+from graphdb_app.questions.answer import Answer, NodeValues, NodeVectors
 from graphdb_app.questions.changes import changes
-from graphdb_app.questions.links.answer import links
-from graphdb_app.questions.plan.answer import plan
-from graphdb_app.questions.stakeholders.answer import stakeholders
-from graphdb_app.questions.what_if.answer import what_if
+from graphdb_app.questions.dispatch import answer
 from graphdb_app.report.groups import SMALLEST_SHOWN, Groups, formal_teams
+from graphdb_app.report.masking import masked
 from graphdb_app.report.pseudonyms import Pseudonyms
 
 MOST_ON_MAP = 5000
 KEY_PEOPLE, SUGGESTIONS = 10, 3
-DIMENSIONS = 128
+HOW = ("method", "settings", "dim", "layer", "device", "samples", "seed", "adverse", "balance", "cap")
+"""The options that say how a question is answered, not what it is about."""
 SPLINTER = 0.02
 """A community under this share of the largest is not worth a name and a colour."""
 LATEST_SHARE = 0.1
@@ -53,6 +51,8 @@ class Study:
     """Whether this is only a part of the database."""
     groups_only: bool = False
     pseudonymous: bool = False
+    methods: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """By analysis: how graphdb.toml has it done."""
 
     def pseudonymised(self) -> "Study":
         names = Pseudonyms([self.graph, *(graph for _, graph in self.synced)])
@@ -64,6 +64,25 @@ class Study:
             pseudonymous=True,
         )
 
+    def without_people_in_names(self) -> "Study":
+        return self if self.pseudonymous else replace(self, graph=masked(self.graph))
+
+    def ask(self, analysis: str, facts: Facts, **options: Any) -> Answer:
+        """By the configured method, or by the default if that needs properties that pseudonyms have replaced."""
+        question, chosen = QUESTIONS[analysis], self.methods.get(analysis, {})
+        try:
+            return answer(facts, checked(question, {**chosen, **options}))
+        except InputError as error:
+            if chosen and self.pseudonymous:
+                return replace(self, methods={}).ask(analysis, facts, **options)
+            if isinstance(error, Unanswerable):
+                return Answer(pd.DataFrame())
+            raise
+
+    @cached_property
+    def facts(self) -> Facts:
+        return Facts(self.whole, self.adverse)
+
     @cached_property
     def whole(self) -> Graph:
         """As `assign` sees it, so that its kept model is found."""
@@ -71,9 +90,7 @@ class Study:
 
     @cached_property
     def people(self) -> Graph:
-        if self.whole.weighted:
-            self.whole.check_weights()
-        return fold_people(self.whole) if self.whole.labelled(PERSON).any() else self.whole
+        return self.facts.of_people.graph
 
     @cached_property
     def in_whole(self) -> Ints:
@@ -101,8 +118,15 @@ class Study:
 
     @cached_property
     def influence(self) -> Floats:
-        """PageRank, as a multiple of the average."""
-        return pagerank(self.people) * self.people.size
+        """`rank`'s score, as a multiple of the average."""
+        lowest_first = (
+            self.methods.get("rank", {}).get("method") in LOWEST_FIRST
+        )  # no measure of more and less
+        ranked = (replace(self, methods={}) if lowest_first else self).ask(
+            "rank", self.facts.of_people, top=1
+        )
+        scores = _by_node(ranked, self.people).astype(float).fillna(0).to_numpy()
+        return np.asarray(scores / scores.mean()) if scores.any() else np.ones(self.people.size)
 
     @cached_property
     def by_influence(self) -> Ints:
@@ -112,7 +136,10 @@ class Study:
     def partition(self) -> Ints:
         if not self.ties.nnz:
             return np.arange(self.people.size)
-        return numbered(COMMUNITIES.bind(COMMUNITIES.default, None, seed=0)(self.people))
+        groups = _by_node(self.ask("communities", self.facts.of_people), self.people)
+        return np.asarray(
+            groups.explode().groupby(level=0).first().fillna(0), int
+        )  # of several, the main one
 
     @cached_property
     def communities(self) -> Groups:
@@ -136,10 +163,10 @@ class Study:
 
     @cached_property
     def org(self) -> Organisation:
-        return Organisation(self.whole, tuple(self.adverse))
+        return self.facts.organisation()
 
     @cached_property
-    def crews(self) -> sparse.csr_array:
+    def project_members(self) -> sparse.csr_array:
         """Node by person: ones for everyone who has ever had a part in a project."""
         org = self.org
         took_part = org.assigned @ org.in_project + org.ties("WORKS_ON", (PERSON,), ("Project",))
@@ -148,23 +175,27 @@ class Study:
     @cached_property
     def vectors(self) -> Floats:
         """Of length 1, or 0 for a loner."""
-        return unit_rows(EMBEDDINGS.bind(EMBEDDINGS.default, None, dim=DIMENSIONS)(self.whole)[self.in_whole])
+        vectors = np.zeros((self.whole.size, 1), np.float32)
+        for found in (each for each in self.ask("embed", self.facts).stored if isinstance(each, NodeVectors)):
+            vectors = np.zeros((self.whole.size, found.vectors.shape[1]), np.float32)
+            vectors[_keys(self.whole.nodes).get_indexer(_keys(found.rows))] = found.vectors
+        return unit_rows(vectors[self.in_whole])
 
     @cached_property
     def key_people(self) -> Answer:
-        return _asked(stakeholders, self.whole, top=KEY_PEOPLE, adverse=self.adverse)
+        return self.ask("stakeholders", self.facts, top=KEY_PEOPLE)
 
     @cached_property
     def weak_spots(self) -> Answer:
-        return _asked(what_if, self.whole, adverse=self.adverse)
+        return self.ask("what-if", self.facts)
 
     @cached_property
     def plans(self) -> Answer:
-        return _asked(plan, self.graph, top=0, adverse=self.adverse)
+        return self.ask("plan", Facts(self.graph, self.adverse), top=0)
 
     @cached_property
     def assignees(self) -> Answer:
-        return _asked(assign, self.whole, top=1)
+        return self.ask("assign", self.facts, top=1)
 
     @cached_property
     def introductions(self) -> Answer:
@@ -173,7 +204,7 @@ class Study:
             return Answer(pd.DataFrame())
         person = None if self.shows_people else self.people.nodes["id"].iloc[self.by_influence[0]]
         top = SUGGESTIONS if self.shows_people else KEY_PEOPLE
-        return _asked(links, self.people, person=person, top=top, adverse=self.adverse)
+        return self.ask("links", self.facts.of_people, person=person, top=top)
 
     @cached_property
     def earlier(self) -> tuple[float, Graph, bool] | None:
@@ -188,16 +219,32 @@ class Study:
 
     @cached_property
     def changes(self) -> Answer:
-        return (
-            _asked(changes, self.earlier[1], self.people, top=5) if self.earlier else Answer(pd.DataFrame())
-        )
+        return changes(self.earlier[1], self.people, top=5) if self.earlier else Answer(pd.DataFrame())
 
 
-def _asked(question: Callable[..., Answer], *graphs: Graph, **options: Any) -> Answer:
-    try:
-        return question(*graphs, **options)
-    except Unanswerable:
-        return Answer(pd.DataFrame())
+def chosen_methods(config: Config) -> dict[str, dict[str, Any]]:
+    """For each analysis, how it is done by its entry in graphdb.toml that is about the whole graph.
+
+    Of several, that is the first that stores under the usual name.
+    """
+    methods: dict[str, dict[str, Any]] = {}
+    for entry in sorted(config.analysis or (), key=lambda entry: "property" in (entry.model_extra or {})):
+        options = {
+            "settings" if key == "set" else key: value for key, value in (entry.model_extra or {}).items()
+        }
+        if entry.run in QUESTIONS and options.keys() <= {*HOW, "property", "top", "threads", "out"}:
+            methods.setdefault(entry.run, {key: value for key, value in options.items() if key in HOW})
+    return methods
+
+
+def _keys(nodes: pd.DataFrame) -> pd.MultiIndex:
+    return pd.MultiIndex.from_frame(nodes[["label", "id"]])
+
+
+def _by_node(found: Answer, graph: Graph) -> pd.Series:
+    """The value that an answer would store on each node."""
+    parts = [each.rows.iloc[:, -1] for each in found.stored if isinstance(each, NodeValues)]
+    return parts[0] if parts else pd.Series(np.nan, graph.nodes.index)
 
 
 def _same(one: Graph, other: Graph) -> bool:

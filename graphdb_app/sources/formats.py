@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -12,6 +13,7 @@ from graphdb_app.sources.io import seems
 from graphdb_app.sources.io.files import stem, suffix
 from graphdb_app.sources.io.frames import TYPED, frame_grid, read_typed
 from graphdb_app.sources.io.grid import DELIMITED, WORKBOOKS, Grid, peek_grid, read_grids
+from graphdb_app.sources.merge.clashes import kept_apart
 from graphdb_app.sources.options import SourceOptions
 from graphdb_app.sources.reading import Reading
 from graphdb_app.sources.systems import EXPORTS, from_networkx
@@ -95,14 +97,18 @@ def _read_grids(title: str, grids: list[tuple[Grid, SourceOptions]], where: str,
     grids = [(grid, options) for grid, options in grids if grid.header]
     if not grids:
         raise Unrecognised(f"{where} is empty.")
-    readings, notes = [], []
+    readings, sheets, notes = [], [], []
     for grid, options in grids:
         if table := kinds.recognise(grid, title, options, len(grids) == 1):
             readings.append(read_table(table, path))
+            sheets.append(grid.sheet or title)
         else:
             notes.append(f"{grid.where} was skipped: it is not a table that loads without a mapping.")
     if not readings:
         raise _unrecognised(where, *grids[0])
+    apart, doubts = kept_apart({sheet: each.tables for sheet, each in zip(sheets, readings, strict=True)})
+    readings = [replace(each, tables=apart[sheet]) for sheet, each in zip(sheets, readings, strict=True)]
+    readings[0].lines.extend(("doubt", int(uses.sum()), what) for what, uses in doubts.items())
     labels = dict.fromkeys(label for each in readings for label in each.tables.nodes)
     nodes = {
         label: stack([each.tables.nodes[label] for each in readings if label in each.tables.nodes])

@@ -72,6 +72,11 @@ def write_lock(database: Database, command: str, *, gives_way: bool = False) -> 
                 transaction.close()
 
 
+def is_locked(database: Database) -> bool:
+    """Whether a command is writing. On a server with roles, another user's may not show."""
+    return any(row["holder"] for row in database.write(statement("lock_transactions")))
+
+
 def _take(database: Database, transaction: neo4j.Transaction, holder: str) -> None:
     """A holder's transaction can have no timeout, so a wait for the lock is ended from another one."""
     answered = threading.Event()

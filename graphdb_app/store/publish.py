@@ -6,16 +6,17 @@ Nothing else is ever overwritten or removed.
 
 import logging
 import time
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from graphdb_app.base import progress
+from graphdb_app.base import notes, progress
 from graphdb_app.base.arrays import Ints
 from graphdb_app.errors import InputError
 from graphdb_app.questions.answer import NodeValues, NodeVectors, Stored, Ties
@@ -39,6 +40,18 @@ LARGEST_TRANSACTION = 250_000
 """Rows. Larger results are written in batches, while their `Run` says `writing`."""
 
 
+class Overlap(InputError):
+    """Two analyses of one sync would store the same thing."""
+
+
+class TieRemoval(NamedTuple):
+    bulk: Bulk
+    runs: list[str]
+    """Those that wrote the ties that go."""
+    other_runs: list[str]
+    """Those that wrote the ties of this type that stay."""
+
+
 def publish(database: Database, run: Run, stored: Sequence[Stored], beside: Sequence[Run] = ()) -> None:
     """Replace the last results that had these property names and types, unless they are of a run `beside` it."""
     began = time.perf_counter()
@@ -52,21 +65,26 @@ def publish(database: Database, run: Run, stored: Sequence[Stored], beside: Sequ
     }
     targets = {**columns, **{part.name: part.rows for part in embeddings}}
     run.properties, run.types = sorted(targets), sorted({part.type for part in ties})
-    replaced = [
-        earlier
-        for earlier in read_runs(database, only_current=True)
-        if set(earlier.properties) & set(run.properties) or set(earlier.types) & set(run.types)
+    keys = cache(partial(node_keys, database))
+    earlier_runs = read_runs(database, only_current=True)
+    removals = [
+        _tie_removal(database, tie.type, sources=_asked_about(tie, keys), about=tie.about) for tie in ties
     ]
+    replaced = _replaced(run, earlier_runs, ties, removals)
     for other in (earlier for earlier in replaced if earlier.id in {each.id for each in beside}):
-        raise InputError(
+        way_out = (
+            "Give one of them another `property`"
+            if run.properties and "property" in run.settings
+            else "Remove one of them"
+        )
+        raise Overlap(
             f"{run.analysis} would overwrite {', '.join(other.written)}, which an earlier analysis of this sync "
-            "stores. Give one of them another `property` in graphdb.toml."
+            f"stores. {way_out} in graphdb.toml."
         )
     labels = sorted({label for rows in targets.values() for label in rows["label"].unique()})
     run.labels = sorted({*labels, *(label for earlier in replaced for label in earlier.labels)})
 
     bulks: list[Bulk] = []
-    keys = cache(partial(node_keys, database))
     for name, rows in columns.items():
         nodes, marked = _claim(database, run, name, rows, keys)
         nodes, values = nodes[nodes >= 0], rows[name][nodes >= 0]
@@ -78,11 +96,10 @@ def publish(database: Database, run: Run, stored: Sequence[Stored], beside: Sequ
         nodes, found = nodes[nodes >= 0], part.vectors[nodes >= 0]
         found = vectors.turned(database, part.name, nodes, found) if part.turnable else found
         bulks += [_removal(part.name, marked[~np.isin(marked, nodes)]), vectors.bulk(part.name, nodes, found)]
-    surviving: set[tuple[str, str]] = set()
-    for tie in ties:
-        stale, other_runs = _tie_removal(database, tie.type, _asked_about(tie, keys))
-        surviving |= {(other, tie.type) for other in other_runs}
-        bulks += [stale, _tie_creation(database, run, tie, keys)]
+    bulks += [each.bulk for each in removals] + [_tie_creation(database, run, tie, keys) for tie in ties]
+    surviving = {
+        (other, tie.type) for tie, each in zip(ties, removals, strict=True) for other in each.other_runs
+    }
 
     run.state, run.current = "writing", True
     write_state(database, read_state(database))  # records the format
@@ -100,6 +117,22 @@ def publish(database: Database, run: Run, stored: Sequence[Stored], beside: Sequ
     run.timings["write"] = time.perf_counter() - began
     save_run(database, run)
     log.info("Stored " + ", ".join(f"{name} ({count:,})" for name, count in run.written.items()) + ".")
+
+
+def _replaced(
+    run: Run, earlier_runs: Sequence[Run], ties: Sequence[Ties], removals: Sequence[TieRemoval]
+) -> list[Run]:
+    """The runs that lose results to this one. An answer about one topic or person leaves the others alone."""
+    whole_types = {tie.type for tie in ties if tie.only_from is None and tie.about is None}
+    losing_ties = {id for each in removals for id in each.runs}
+    return [
+        earlier
+        for earlier in earlier_runs
+        if set(earlier.properties) & set(run.properties)
+        or set(earlier.types) & whole_types
+        or earlier.id in losing_ties
+        or earlier.asks_the_same(run)
+    ]
 
 
 def _supersede(database: Database, earlier: Run, run: Run, surviving: Collection[tuple[str, str]]) -> None:
@@ -185,60 +218,70 @@ def _tie_creation(database: Database, run: Run, ties: Ties, keys: Keys) -> Bulk:
     return replace(bulk, batch=5_000, ends=(ends["from"], ends["to"]))
 
 
-def _tie_removal(database: Database, type: str, sources: list[int] | None = None) -> tuple[Bulk, list[str]]:
-    """The removal of our ties from these nodes, or from all; and the runs whose ties it leaves."""
-    [row] = database.read(statement("result_ties", type=database.schema.type(type)), sources=sources)
-    relationships = numbers(row["relationships"])
-    return Bulk.of(statement("delete_ties"), relationships=relationships), row["other_runs"]
+def _tie_removal(
+    database: Database,
+    type: str,
+    *,
+    sources: list[int] | None = None,
+    about: tuple[str, str] | None = None,
+    run: str | None = None,
+) -> TieRemoval:
+    """Of our ties of the type: all, or those from these nodes, about this subject or of this run."""
+    text = statement("result_ties", type=database.schema.type(type))
+    [row] = database.read(text, sources=sources, about=about, run=run)
+    bulk = Bulk.of(statement("delete_ties"), relationships=numbers(row["relationships"]))
+    return TieRemoval(bulk, row["runs"], row["other_runs"])
 
 
 def _report_gone(ids: pd.Series) -> None:
     if len(gone := ids.unique()):
-        log.warning(f"{len(gone):,} nodes were deleted meanwhile and get no result: {', '.join(gone[:5])}.")
+        notes.warn(f"{len(gone):,} nodes were deleted meanwhile and get no result: {', '.join(gone[:5])}.")
 
 
-def is_whole(database: Database, run: Run) -> bool:
-    """Whether everything that the run wrote is still there."""
+def is_whole(database: Database, run: Run, current: Sequence[Run]) -> bool:
+    """Whether everything that the run wrote is still there. Ties are counted with those of all `current` runs."""
 
-    def count(name: str) -> int:
+    def is_there(name: str) -> bool:
         if name in run.types:
-            return int(database.read(statement("count_ties", type=database.schema.type(name)))[0]["count"])
+            [row] = database.read(statement("count_ties", type=database.schema.type(name)))
+            whole = (each for each in current if name in each.types and each.input_hash)
+            return bool(row["count"] >= sum(each.written[name] for each in whole))
         labels = (database.schema.label(label) for label in run.labels)
         texts = (statement("count_results", label=label, name=name) for label in labels)
-        return sum(database.read(text, name=name)[0]["count"] for text in texts)
+        return bool(sum(database.read(text, name=name)[0]["count"] for text in texts) >= run.written[name])
 
-    return run.state == "done" and all(count(name) >= written for name, written in run.written.items())
+    return run.state == "done" and all(map(is_there, run.written))
 
 
-def retract(database: Database, analysis: str) -> None:
-    """Remove the results of an analysis that can no longer be run."""
-    for run in read_runs(database, only_current=True):
-        if run.analysis == analysis:
-            run.state = "writing"
-            save_run(database, run)
-            _remove(database, run.properties, run.types)
-            run.state, run.current = "done", False
-            save_run(database, run)
+def retract(database: Database, runs: Iterable[Run]) -> None:
+    """Remove the results of runs that can no longer be repeated."""
+    for run in runs:
+        run.state = "writing"
+        save_run(database, run)
+        _remove(database, run.properties, run.types, run=run.id)
+        run.state, run.current = "done", False
+        save_run(database, run)
 
 
 def clean(database: Database) -> dict[str, int]:
     """Remove every result and every run; how many of each went."""
     runs = read_runs(database, only_current=True)
     names = {name for run in runs for name in run.properties}
-    removed = _remove(database, names, {type for run in runs for type in run.types}, and_others=True)
+    removed = _remove(database, names, {type for run in runs for type in run.types})
     return {**removed, "Run": database.write(statement("delete_runs"))[0]["count"]}
 
 
 def _remove(
-    database: Database, names: Collection[str], types: Collection[str], *, and_others: bool = False
+    database: Database, names: Collection[str], types: Collection[str], *, run: str | None = None
 ) -> dict[str, int]:
+    """Without a `run`, any other result on a node goes too."""
     holders = [
-        row for row in database.read(statement("all_result_holders")) if and_others or row["name"] in names
+        row for row in database.read(statement("all_result_holders")) if run is None or row["name"] in names
     ]
     bulks = {row["name"]: _removal(row["name"], np.array(row["nodes"], np.int64)) for row in holders}
     for name in {*bulks, *names}:
         vectors.drop_indexes(database, name, keep={})
-    bulks |= {type: _tie_removal(database, type)[0] for type in types}
+    bulks |= {type: _tie_removal(database, type, run=run).bulk for type in types}
     for bulk in bulks.values():
         database.write_in_batches(bulk)
     return {name: bulk.length for name, bulk in bulks.items()}

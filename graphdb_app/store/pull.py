@@ -1,13 +1,12 @@
 """From Neo4j into a `Graph`, as a few long lists per statement."""
 
-import logging
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from graphdb_app.base import memory
+from graphdb_app.base import memory, notes
 from graphdb_app.base.arrays import Ints
 from graphdb_app.base.parallel import chunks, parallel_map
 from graphdb_app.graph.core import PERSON, Graph, key_order
@@ -22,8 +21,6 @@ from graphdb_app.store.pull_events import (
 )
 from graphdb_app.store.state import OWN_LABELS
 from graphdb_app.store.statements import statement
-
-log = logging.getLogger(__name__)
 
 MODEL_LABELS = (PERSON, "Team", "Skill", "Project", "Task", "Process", "Risk")
 NAMES = ("name", "title")
@@ -121,7 +118,7 @@ def _nodes(
 ) -> pd.DataFrame:
     schema = database.schema
     if keyless := keys.attrs.pop("keyless"):
-        log.warning(
+        notes.warn(
             f"{keyless:,} {schema.label(label)} nodes have no `{schema.property(label, 'id')}` and are "
             "left out. Name their key in graphdb.toml; `graphdb-app init` drafts that."
         )

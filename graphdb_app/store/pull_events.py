@@ -1,13 +1,12 @@
 """The relationships' part of a pull: a row per event, between positions in the table of nodes."""
 
-import logging
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from graphdb_app.base import progress
+from graphdb_app.base import notes, progress
 from graphdb_app.base.arrays import Floats, Ints
 from graphdb_app.base.parallel import chunks, parallel_map
 from graphdb_app.errors import InputError
@@ -17,8 +16,6 @@ from graphdb_app.store.database import Database
 from graphdb_app.store.failures import Refused
 from graphdb_app.store.schema import Cypher, any_of
 from graphdb_app.store.statements import statement
-
-log = logging.getLogger(__name__)
 
 NODES_PER_STATEMENT = 10_000
 STORED_AS = {"origin": "sources"}
@@ -59,7 +56,9 @@ def stored_events(
             "source": source,
             "target": target,
             "type": pd.Categorical.from_codes(np.full(len(source), codes[ours]), dtype=kinds),
-            "weight": _weights(row["weights"]),
+            "weight": numbers(
+                row["weights"], float
+            ),  # NaN for what is no number, which an analysis then refuses
             "time": np.nan if summed else _times(ours, row["times"]),
         }
         further = pd.DataFrame(row["columns"], columns=columns) if columns else {}
@@ -99,13 +98,6 @@ def _in_seconds(times: Floats) -> Floats:
     return np.where(np.abs(times) > LARGEST_SECONDS, times / 1000, times)
 
 
-def _weights(values: list[Any]) -> Floats:
-    """NaN for what is no number, which an analysis then refuses by name."""
-    if set(map(type, values)) <= {int, float}:
-        return numbers(values, float)
-    return np.asarray(pd.to_numeric(pd.Series(map(str, values)), errors="coerce"), float)
-
-
 def _times(type: str, values: list[Any]) -> Floats:
     try:
         return _in_seconds(np.array(values, float))
@@ -142,5 +134,5 @@ def queried_ties(database: Database, nodes: pd.DataFrame) -> Iterator[pd.DataFra
         ties["time"] = _times(type, rows["time"].tolist()) if "time" in rows else np.nan
         known = ties.dropna(subset=["source", "target"])
         if strangers := len(ties) - len(known):
-            log.warning(f"{strangers:,} rows of mapping.ties.{type} do not join the keys of two people.")
+            notes.warn(f"{strangers:,} rows of mapping.ties.{type} do not join the keys of two people.")
         yield known.astype({"source": np.int32, "target": np.int32})

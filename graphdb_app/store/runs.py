@@ -19,6 +19,8 @@ class Run:
     analysis: str
     settings: dict[str, Any] = field(default_factory=dict)
     input_hash: str | None = None
+    loaded: str | None = None
+    """The digest of the load that its results were last found to hold for."""
     graph: str | None = None
     """The size and dates of the input, in words."""
     state: Literal["running", "writing", "done", "failed"] = "running"
@@ -34,6 +36,9 @@ class Run:
     error: str | None = None
     id: str = field(default_factory=lambda: uuid.uuid4().hex[:12])
     started: datetime = field(default_factory=lambda: datetime.now(UTC))
+
+    def asks_the_same(self, other: "Run") -> bool:
+        return (self.analysis, self.settings) == (other.analysis, other.settings)
 
 
 def as_stored(value: Any) -> Any:

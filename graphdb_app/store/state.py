@@ -21,6 +21,10 @@ class State:
     loaded: str | None = None
     """The digest of the tables that were loaded in full; None while a load is unfinished."""
 
+    @property
+    def unfinished(self) -> bool:
+        return bool(self.labels) and self.loaded is None
+
 
 def read_state(database: Database) -> State:
     rows = database.read(statement("read_state"))

@@ -1,1 +1,1 @@
-"""The configured job: its analyses and its schedule."""
+"""The job that keeps the database current: its steps, its schedule, and erasing what has to go."""

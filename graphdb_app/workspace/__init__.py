@@ -1,33 +1,42 @@
-"""The Python API: a method per command, in a module per group of commands."""
+"""The Python API: a method per command. Those that are no question are in a module per group of commands."""
 
-from graphdb_app.workspace.backups import Backups
-from graphdb_app.workspace.comparing import Comparing
-from graphdb_app.workspace.embeddings import Embeddings
-from graphdb_app.workspace.links import Links
-from graphdb_app.workspace.monitoring import Monitoring
-from graphdb_app.workspace.organisation import Organisation
-from graphdb_app.workspace.ranking import Ranking
-from graphdb_app.workspace.staffing import Staffing
-from graphdb_app.workspace.structure import Structure
-from graphdb_app.workspace.subgraphs import Subgraphs
-from graphdb_app.workspace.syncing import Syncing
+from graphdb_app.workspace import (
+    backups,
+    forgetting,
+    loading,
+    monitoring,
+    querying,
+    reporting,
+    server,
+    syncing,
+)
+from graphdb_app.workspace.questions import Questions
 
 
-class Workspace(
-    Syncing,
-    Monitoring,
-    Backups,
-    Comparing,
-    Ranking,
-    Embeddings,
-    Links,
-    Organisation,
-    Staffing,
-    Structure,
-    Subgraphs,
-):
-    """A folder with an optional graphdb.toml, and the Neo4j database that goes with it.
+class Workspace(Questions):
+    """A folder with an optional graphdb.toml, and the Neo4j database that goes with it. Threads can share one.
 
-    Analyses return DataFrames; further findings, such as a backtest, are in their `attrs`. Each also takes
-    `write=True`, `threads`, and the fields of `Selection` as keywords.
+    Questions return DataFrames, with their caveats in `attrs["notes"]` and further findings, such as a backtest,
+    beside those. Each also takes `write=True`, `threads`, and the selection as keywords.
     """
+
+    load = loading.load
+    unload = loading.unload
+    init = loading.init
+    duplicates = loading.duplicates
+    forget = forgetting.forget
+    sync = syncing.sync
+    keep_in_sync = syncing.keep_in_sync
+    status = monitoring.status
+    runs = monitoring.runs
+    report = reporting.report
+    export = reporting.export
+    query = querying.query
+    clean = querying.clean
+    graph = querying.graph
+    to_networkx = querying.to_networkx
+    db_start = server.db_start
+    db_stop = server.db_stop
+    db_browser = server.db_browser
+    db_backup = backups.db_backup
+    db_restore = backups.db_restore

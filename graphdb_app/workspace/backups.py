@@ -9,77 +9,81 @@ from pathlib import Path
 
 from graphdb_app.config import FILE as CONFIG
 from graphdb_app.config import read_config
+from graphdb_app.engine.core import Engine
 from graphdb_app.errors import InputError
 from graphdb_app.sources.catalog import saved
 from graphdb_app.sources.merge import aliases
 from graphdb_app.store import census
-from graphdb_app.workspace.server import Serving
+from graphdb_app.workspace.server import require_local
 
 DUMP = "neo4j.dump"
 USER_FILES = (CONFIG, aliases.FILE)
 
 
-class Backups(Serving):
-    def db_backup(self, file: str | os.PathLike[str] | None = None) -> Path:
-        """Save everything to a new, owner-only file. The server pauses meanwhile."""
-        self._require_local()
-        if not self.server.home.exists():
-            raise InputError("This workspace has no database to back up.")
-        target = Path(file or self.folder / f"graphdb-backup-{datetime.now(UTC):%Y%m%d-%H%M%S}.zip")
-        if target.exists() or not target.parent.is_dir():
-            raise InputError(f"Cannot write {target}: name a new file in a folder that exists.")
-        self._require_idle("db backup")
-        with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
-            dump, partial = Path(scratch, DUMP), Path(scratch, "backup.zip")
-            self.server.dump(dump)
-            partial.touch(0o600)
-            with zipfile.ZipFile(partial, "w") as archive:
-                archive.write(dump, DUMP)
-                for path in [
-                    *saved.home(self.folder).glob("*"),
-                    *(self.folder / name for name in USER_FILES),
-                ]:
-                    if path.is_file():
-                        archive.write(path, path.relative_to(self.folder).as_posix())
-            partial.replace(target)
-        return target
+def db_backup(self: Engine, file: str | os.PathLike[str] | None = None) -> Path:
+    """Save everything to a new, owner-only file. The server pauses meanwhile."""
+    require_local(self)
+    if not self.server.home.exists():
+        raise InputError("This workspace has no database to back up.")
+    target = Path(file or self.folder / f"graphdb-backup-{datetime.now(UTC):%Y%m%d-%H%M%S}.zip")
+    if target.exists() or not target.parent.is_dir():
+        raise InputError(f"Cannot write {target}: name a new file in a folder that exists.")
+    _require_idle(self, "db backup")
+    with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
+        dump, partial = Path(scratch, DUMP), Path(scratch, "backup.zip")
+        self.server.dump(dump)
+        partial.touch(0o600)
+        with zipfile.ZipFile(partial, "w") as archive:
+            archive.write(dump, DUMP)
+            for path in [
+                *saved.home(self.folder).glob("*"),
+                *(self.folder / name for name in USER_FILES),
+            ]:
+                if path.is_file():
+                    archive.write(path, path.relative_to(self.folder).as_posix())
+        partial.replace(target)
+    self.files.record_written(target)
+    return target
 
-    def db_restore(self, file: str | os.PathLike[str], *, replace: bool = False) -> None:
-        """Bring a backup back. A workspace that holds data is left alone, unless `replace` says otherwise."""
-        self._require_local()
-        with tempfile.TemporaryDirectory(dir=self._state) as scratch:
-            unpacked = _unpack(Path(file), Path(scratch))
-            files = [name for name in USER_FILES if (unpacked / name).exists()]
-            if not replace and (held := self._would_lose(unpacked, files)):
-                raise InputError(
-                    f"Restoring would replace this workspace's {held}. Add --replace if you mean that "
-                    "(`db backup` first keeps it), or restore into an empty folder."
-                )
-            self._require_idle("db restore")
-            self.server.restore(unpacked / DUMP)
-            self._drop_derived_files()
-            shutil.rmtree(saved.home(self.folder), ignore_errors=True)
-            if saved.home(unpacked).exists():
-                saved.home(unpacked).chmod(0o700)
-                saved.home(unpacked).rename(saved.home(self.folder))
-            for name in files:
-                (unpacked / name).replace(self.folder / name)
-        self.config = read_config(self.folder)
 
-    def _would_lose(self, unpacked: Path, files: list[str]) -> str:
-        mine = [name for name in files if (self.folder / name).exists()]
-        held = [name for name in mine if (self.folder / name).read_bytes() != (unpacked / name).read_bytes()]
-        if saved.read_index(self.folder).sources:
-            held.append("loaded sources")
-        if self.server.home.exists() and census.holds_data(self._database):
-            held.append("graph")
-        return " and ".join(held)
+def db_restore(self: Engine, file: str | os.PathLike[str], *, replace: bool = False) -> None:
+    """Bring a backup back. A workspace that holds data is left alone, unless `replace` says otherwise."""
+    require_local(self)
+    with tempfile.TemporaryDirectory(dir=self.files.create_state()) as scratch:
+        unpacked = _unpack(Path(file), Path(scratch))
+        files = [name for name in USER_FILES if (unpacked / name).exists()]
+        if not replace and (held := _would_lose(self, unpacked, files)):
+            raise InputError(
+                f"Restoring would replace this workspace's {held}. Add --replace if you mean that "
+                "(`db backup` first keeps it), or restore into an empty folder."
+            )
+        _require_idle(self, "db restore")
+        self.server.restore(unpacked / DUMP)
+        self.files.drop_derived()
+        shutil.rmtree(saved.home(self.folder), ignore_errors=True)
+        if saved.home(unpacked).exists():
+            saved.home(unpacked).chmod(0o700)
+            saved.home(unpacked).rename(saved.home(self.folder))
+        for name in files:
+            (unpacked / name).replace(self.folder / name)
+    self.config = read_config(self.folder)
 
-    def _require_idle(self, command: str) -> None:
-        """The lock cannot outlive the server's pause, but a command that is writing must not be cut short."""
-        if self.server.address:
-            self._writing(command, lambda: None)
-        self.close()
+
+def _would_lose(self: Engine, unpacked: Path, files: list[str]) -> str:
+    mine = [name for name in files if (self.folder / name).exists()]
+    held = [name for name in mine if (self.folder / name).read_bytes() != (unpacked / name).read_bytes()]
+    if saved.read_index(self.folder).sources:
+        held.append("loaded sources")
+    if self.server.home.exists() and self.reading(lambda session: census.holds_data(session.database)):
+        held.append("graph")
+    return " and ".join(held)
+
+
+def _require_idle(self: Engine, command: str) -> None:
+    """The lock cannot outlive the server's pause, but a command that is writing must not be cut short."""
+    if self.server.address:
+        self.writing(command, lambda session: None)
+    self.close()
 
 
 def _unpack(file: Path, folder: Path) -> Path:

@@ -2,7 +2,6 @@
 
 import logging
 import os
-from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping
 from glob import glob
 from pathlib import Path
@@ -11,12 +10,16 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import pandas as pd
 
 from graphdb_app import config
+from graphdb_app.engine.asking import mention_duplicates
+from graphdb_app.engine.core import Engine
+from graphdb_app.engine.session import Session
 from graphdb_app.errors import InputError
 from graphdb_app.sources.options import SourceOptions
 from graphdb_app.store.draft import draft_mapping
-from graphdb_app.store.load import load
 from graphdb_app.store.state import read_state
-from graphdb_app.workspace.base import Base
+from graphdb_app.sync.erasure import scrub_server
+from graphdb_app.sync.job import finish_erasure
+from graphdb_app.sync.loading import store
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -28,151 +31,145 @@ PathLike: TypeAlias = str | os.PathLike[str]
 InMemory: TypeAlias = "pd.DataFrame | nx.Graph"
 
 
-class Loading(Base):
-    def load(
-        self, *sources: "PathLike | InMemory | Mapping[str, InMemory]", dry_run: bool = False, **options: Any
-    ) -> pd.DataFrame:
-        """Read files, folders, globs, DataFrames and NetworkX graphs into Neo4j, and return a summary.
+def load(
+    self: Engine,
+    *sources: "PathLike | InMemory | Mapping[str, InMemory]",
+    dry_run: bool = False,
+    **options: Any,
+) -> pd.DataFrame:
+    """Read files, folders, globs, DataFrames and NetworkX graphs into Neo4j, and return a summary.
 
-        `{"people": frame}` gives a frame or graph a name; loading under that name again replaces it.
-        `options` are the keys of a `[[source]]` entry. With no sources, those known are read again.
-        """
-        from graphdb_app.sources.formats import read_object
+    `{"people": frame}` gives a frame or graph a name; loading under that name again replaces it.
+    `options` are the keys of a `[[source]]` entry. With no sources, those known are read again.
+    """
+    from graphdb_app.sources.formats import read_object
 
-        settings: SourceOptions = config.validated(SourceOptions, options)
-        paths = [self._path(each) for each in sources if isinstance(each, str | os.PathLike)]
-        readings = dict(read_object(each, name, settings) for name, each in _in_memory(sources))
-        if len(readings) < len(list(_in_memory(sources))):
-            raise InputError('Several tables of one kind need names: load({"mail": one, "chat": other}).')
-        if options and not sources:
-            raise InputError("Options need the path that they are for.")
+    settings: SourceOptions = config.validated(SourceOptions, options)
+    paths = [_path(each) for each in sources if isinstance(each, str | os.PathLike)]
+    in_memory = list(_in_memory(sources))
+    if options and not sources:
+        raise InputError("Options need the path that they are for.")
 
-        def change(catalog: "Catalog") -> "Catalog":
-            if not (sources or catalog.index.sources or catalog.configured):
-                raise InputError("Give a file or folder to load, such as: graphdb-app load people.csv")
-            if paths or not sources:
-                catalog = catalog.with_paths(paths, settings)
-            for name, (reading, plain) in readings.items():
-                catalog = catalog.with_reading(name, reading, plain, settings)
-            return catalog
-
-        return self._summarised(self._change("load", change, dry_run))
-
-    def unload(self, *sources: PathLike, dry_run: bool = False) -> pd.DataFrame:
-        """Take out what these sources gave, and stop reading them. Give a name, a path or a folder."""
-        elsewhere = read_state(self._database).sources
-
-        def change(catalog: "Catalog") -> "Catalog":
-            known = {*catalog.index.sources, *elsewhere}
-            return catalog.without(
-                [str(each) if each in known else self._path(each) for each in sources], elsewhere
-            )
-
-        return self._summarised(self._change("unload", change, dry_run))
-
-    def duplicates(self, *, accept: bool = False) -> pd.DataFrame:
-        """Pairs of people who may be one, with the evidence. `accept` merges the `sure` ones and returns them."""
-        found = self._catalog().duplicates
-        sure = found[found["sure"]]
-        if not accept:
-            if len(sure):
-                log.info("`graphdb-app people duplicates --accept` merges the sure ones.")
-            return found
-        if len(sure):
-            pairs = list(zip(sure["alias"], sure["id"], strict=True))
-            self._change("people duplicates", lambda catalog: catalog.with_aliases(pairs))
-        log.info(f"Added {len(sure):,} rows to aliases.csv. To undo a merge, remove its row and run `load`.")
-        if left := len(self._catalog().duplicates):
-            log.info(f"{left:,} possible pairs remain for you to decide: `graphdb-app people duplicates`.")
-        return sure
-
-    def init(self, *paths: PathLike, **options: Any) -> Path:
-        """Add a commented `[[source]]` entry to graphdb.toml for each table and export that it lacks.
-
-        With no paths, draft instead how the database's own labels and types map onto ours.
-        """
-        from graphdb_app.sources.tables.draft import draft
-
-        entries = [config.validated(SourceOptions, {**options, "path": self._path(each)}) for each in paths]
-        file = self.folder / config.FILE
-        text = draft(self.folder, entries, self.config.source) if paths else self._drafted_mapping()
-        self.folder.mkdir(parents=True, exist_ok=True)
-        with file.open("a", encoding="utf-8") as opened:
-            opened.write("\n" * bool(text and opened.tell()) + text)
-        self.config = config.read_config(self.folder)
-        then = "load" if paths else "rank"
-        log.info(
-            f"Wrote {file}. Check it, then run `graphdb-app {then}`."
-            if text
-            else f"Nothing to add to {file}."
-        )
-        return file
-
-    def _drafted_mapping(self) -> str:
-        if "mapping" in self.config.model_fields_set:
-            raise InputError(f"{config.FILE} has a mapping already. Remove it to draft a new one.")
-        has_database = not self.is_local or self.server.home.exists()
-        if not (text := draft_mapping(self._database) if has_database else ""):
-            raise InputError("The database holds no graph of its own to map. For files, run `init PATH...`.")
-        return text
-
-    def _path(self, given: PathLike) -> str:
-        """Relative to the current folder; or to the workspace, if only that has such a file."""
-
-        path = Path(given).expanduser()
-        here = path.exists() or glob(str(path), recursive=True)  # noqa: PTH207
-        return str(path.absolute() if here else path)
-
-    def _catalog(self) -> "Catalog":
-        from graphdb_app.sources.catalog.core import Catalog
-
-        return Catalog.open(self.folder, self.config.source, self.config.retention)
-
-    def _change(
-        self, command: str, change: Callable[["Catalog"], "Catalog"], dry_run: bool = False
-    ) -> "Catalog":
-        """Files are read and checked first, so that a bad one neither starts a server nor holds the lock."""
-        before = self._catalog()
-        catalog = change(before)
-        catalog.wanted()
-
-        def action() -> Counter[str]:
-            nonlocal catalog
-            now = self._catalog()
+    def change(catalog: "Catalog") -> "Catalog":
+        if not (sources or catalog.index.sources or catalog.configured):
+            raise InputError("Give a file or folder to load, such as: graphdb-app load people.csv")
+        if paths or not sources:
+            catalog = catalog.with_paths(paths, settings)
+        names = set()
+        for given, data in in_memory:
+            name, (reading, plain) = read_object(data, given, settings)
             if (
-                now.index != before.index and now.index.digest != catalog.digest
-            ):  # another command came between
-                catalog = change(now)
-            return self._store(catalog)
-
-        if dry_run:
-            log.info("A dry run: nothing was written.")
-        else:
-            changes = self._writing(command, action)
-            done = ", ".join(f"{count:,} {what}" for what, count in changes.items())
-            log.info(f"In the database: {done or 'nothing changed'}.")
+                keeping := catalog.options_for(name, settings)
+            ) != settings:  # columns that it had stored stay
+                _, (reading, plain) = read_object(data, given, keeping)
+            if name in names:
+                raise InputError('Several tables of one kind need names: load({"mail": one, "chat": other}).')
+            names.add(name)
+            catalog = catalog.with_reading(name, reading, plain, settings)
         return catalog
 
-    def _store(self, catalog: "Catalog", removed: Collection[str] = ()) -> Counter[str]:
-        """Save the catalog and make the database match it. The caller holds the write lock."""
-        _ = self._state
-        return load(
-            self._database,
-            catalog.wanted(),
-            sources=catalog.names,
-            digest=catalog.digest,
-            removed=[*removed, *catalog.removed],
-            save=catalog.save,
-        )
+    return _summarised(_change(self, "load", change, dry_run))
 
-    def _summarised(self, catalog: "Catalog") -> pd.DataFrame:
-        from graphdb_app.sources.catalog.summary import summary
 
-        for outcome in catalog.outcomes:
-            for note in outcome.notes if outcome.state != "skipped" else ():
-                log.warning(note)
-        self._mention_duplicates(catalog.probable_duplicates)
-        return summary(catalog)
+def unload(self: Engine, *sources: PathLike, dry_run: bool = False) -> pd.DataFrame:
+    """Take out what these sources gave, and stop reading them. Give a name, a path or a folder."""
+    elsewhere = self.reading(lambda session: read_state(session.database).sources)
+
+    def change(catalog: "Catalog") -> "Catalog":
+        known = {*catalog.index.sources, *elsewhere}
+        return catalog.without([str(each) if each in known else _path(each) for each in sources], elsewhere)
+
+    return _summarised(_change(self, "unload", change, dry_run))
+
+
+def duplicates(self: Engine, *, accept: bool = False) -> pd.DataFrame:
+    """Pairs of people who may be one, with the evidence. `accept` merges the `sure` ones and returns them."""
+    found = self.files.catalog().duplicates
+    sure = found[found["sure"]]
+    if not accept:
+        if len(sure):
+            log.info("`graphdb-app people duplicates --accept` merges the sure ones.")
+        return found
+    if len(sure):
+        pairs = list(zip(sure["alias"], sure["id"], strict=True))
+        _change(self, "people duplicates", lambda catalog: catalog.with_aliases(pairs))
+    log.info(f"Added {len(sure):,} rows to aliases.csv. To undo a merge, remove its row and run `load`.")
+    if left := len(self.files.catalog().duplicates):
+        log.info(f"{left:,} possible pairs remain for you to decide: `graphdb-app people duplicates`.")
+    return sure
+
+
+def init(self: Engine, *paths: PathLike, **options: Any) -> Path:
+    """Add a commented `[[source]]` entry to graphdb.toml for each table and export that it lacks.
+
+    With no paths, draft instead how the database's own labels and types map onto ours.
+    """
+    from graphdb_app.sources.tables.draft import draft
+
+    entries = [config.validated(SourceOptions, {**options, "path": _path(each)}) for each in paths]
+    file = self.folder / config.FILE
+    text = draft(self.folder, entries, self.config.source) if paths else _drafted_mapping(self)
+    self.folder.mkdir(parents=True, exist_ok=True)
+    with file.open("a", encoding="utf-8") as opened:
+        opened.write("\n" * bool(text and opened.tell()) + text)
+    self.config = config.read_config(self.folder)
+    then = "load" if paths else "rank"
+    log.info(
+        f"Wrote {file}. Check it, then run `graphdb-app {then}`." if text else f"Nothing to add to {file}."
+    )
+    return file
+
+
+def _drafted_mapping(self: Engine) -> str:
+    if "mapping" in self.config.model_fields_set:
+        raise InputError(f"{config.FILE} has a mapping already. Remove it to draft a new one.")
+    text = self.reading(lambda session: draft_mapping(session.database)) if self.has_database else ""
+    if not text:
+        raise InputError("The database holds no graph of its own to map. For files, run `init PATH...`.")
+    return text
+
+
+def _path(given: PathLike) -> str:
+    """Relative to the current folder; or to the workspace, if only that has such a file."""
+
+    path = Path(given).expanduser()
+    here = path.exists() or glob(str(path), recursive=True)  # noqa: PTH207
+    return str(path.absolute() if here else path)
+
+
+def _change(
+    self: Engine, command: str, change: Callable[["Catalog"], "Catalog"], dry_run: bool = False
+) -> "Catalog":
+    """Files are read and checked first, so that a bad one neither starts a server nor holds the lock."""
+    before = self.files.catalog()
+    catalog = change(before)
+    catalog.wanted()
+
+    def action(session: Session) -> None:
+        nonlocal catalog
+        now = session.files.catalog()
+        if now.index != before.index and now.index.digest != catalog.digest:  # another command came between
+            catalog = change(now)
+        done = ", ".join(f"{count:,} {what}" for what, count in store(session, catalog).items())
+        log.info(f"In the database: {done or 'nothing changed'}.")
+        finish_erasure(session)
+
+    if dry_run:
+        log.info("A dry run: nothing was written.")
+    else:
+        self.writing(command, action)
+        scrub_server(self)
+    return catalog
+
+
+def _summarised(catalog: "Catalog") -> pd.DataFrame:
+    from graphdb_app.sources.catalog.summary import summary
+
+    for outcome in catalog.outcomes:
+        for note in outcome.notes if outcome.state != "skipped" else ():
+            log.warning(note)
+    mention_duplicates(catalog.probable_duplicates)
+    return summary(catalog)
 
 
 def _in_memory(sources: Collection[object]) -> Iterator[tuple[str | None, object]]:

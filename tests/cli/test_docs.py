@@ -9,6 +9,8 @@ import pytest
 
 from graphdb_app import Workspace
 from graphdb_app.config import Config, validated
+from graphdb_app.sync.steps import configured
+from scripts import python_api
 from scripts.reference import pages
 
 ROOT = Path(__file__).parents[2]
@@ -84,11 +86,9 @@ def test_commands(there, cli, texts):
 
 
 @blocks("toml")
-def test_configuration(tmp_path, texts):
+def test_configuration(texts):
     for text in texts:
-        workspace = Workspace(tmp_path)
-        workspace.config = validated(Config, tomllib.loads(text))
-        assert workspace._checked_steps()[0]
+        assert configured(validated(Config, tomllib.loads(text)))
 
 
 @pytest.mark.parametrize("name", PAGES)
@@ -105,4 +105,5 @@ def test_links_lead_somewhere(name):
 
 def test_the_generated_pages_are_current():
     for name, text in pages().items():
-        assert PAGES[f"docs/{name}"] == text, "Run `python scripts/reference.py`."
+        assert PAGES[f"docs/{name}"] == text, "Run `python -m scripts.reference`."
+    assert python_api.FILE.read_text("utf-8") == python_api.text(), "Run `python -m scripts.reference`."

@@ -13,8 +13,10 @@ import pytest
 from graphdb_app.algorithms.embeddings import METHODS, NEURAL, ROLE_METHODS
 from graphdb_app.base import memory, parallel
 from graphdb_app.errors import InputError
-from graphdb_app.questions.embed import embed
+from graphdb_app.questions.dispatch import on_graph
 from tests.embeddings.graphs import DIM, blocks, from_networkx, graph_of, nearest, run
+
+embed = on_graph("embed")
 
 SHALLOW = [name for name in METHODS.methods if name not in NEURAL]
 """The others take the same tests, briefly, in tests/neural/test_contract.py."""

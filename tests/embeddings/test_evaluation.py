@@ -14,11 +14,13 @@ from graphdb_app.algorithms.embeddings import METHODS, auto
 from graphdb_app.algorithms.embeddings.validation import Labels, f1_scores, retrieval, sides, without_answers
 from graphdb_app.errors import InputError
 from graphdb_app.evaluation.grid import variants
-from graphdb_app.evaluation.labels import evaluate_labels
-from graphdb_app.evaluation.reconstruction import evaluate_reconstruction
 from graphdb_app.graph.core import Graph
-from graphdb_app.questions.embed import embed
+from graphdb_app.questions.dispatch import on_graph
 from tests.embeddings.graphs import DIM, blocks, from_networkx, labelled
+
+evaluate_labels = on_graph("evaluate-labels")
+evaluate_reconstruction = on_graph("evaluate-reconstruction")
+embed = on_graph("embed")
 
 GRAPH = blocks()
 

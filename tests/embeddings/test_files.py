@@ -3,10 +3,12 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
+from graphdb_app.engine import vector_files
 from graphdb_app.errors import InputError
-from graphdb_app.export import vector_files
-from graphdb_app.questions.embed import embed
+from graphdb_app.questions.dispatch import on_graph
 from tests.embeddings.graphs import graph_of, labelled
+
+embed = on_graph("embed")
 
 IDS = ["007", "NA", "1e5", "=1+1", 'a, "b"', "Zoë"]
 ROWS = embed(graph_of(pairwise(IDS)), dim=3).rows

@@ -6,9 +6,11 @@ from scipy.sparse.csgraph import connected_components
 from graphdb_app.algorithms.links.splits import cut_at, first_meetings, hide_ties, strangers, time_when
 from graphdb_app.base.times import DAY
 from graphdb_app.errors import InputError
-from graphdb_app.evaluation.links import evaluate_links
 from graphdb_app.graph.core import Graph
-from graphdb_app.questions.links.answer import links
+from graphdb_app.questions.dispatch import on_graph
+
+evaluate_links = on_graph("evaluate-links")
+links = on_graph("links")
 
 CUT = 250 * DAY
 

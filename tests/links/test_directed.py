@@ -7,9 +7,13 @@ import pytest
 from graphdb_app.algorithms.links import METHODS, srw
 from graphdb_app.algorithms.links.pairs import ties
 from graphdb_app.algorithms.neural.relational import Triples
-from graphdb_app.evaluation.links import evaluate_links
+from graphdb_app.catalogue.links import EvaluateLinks
 from graphdb_app.evaluation.relations import evaluate_relations, typed_split
+from graphdb_app.facts.core import Facts
 from graphdb_app.graph.core import Graph
+from graphdb_app.questions.dispatch import on_graph
+
+evaluate_links = on_graph("evaluate-links")
 
 DATES = ["undated", "the same time", "any time", "one way undated"]
 
@@ -70,7 +74,7 @@ def test_a_typed_tie_is_tested_only_if_neither_way_is_known(dates):
 
 def test_decagon_cannot_predict_it_either():
     graph, settings = mirrored("undated"), {"epochs": 60, "layers": 1, "rate": 0.03}
-    table = evaluate_relations(graph, settings=settings)
+    table = evaluate_relations(Facts(graph), EvaluateLinks(settings=settings))
     assert table["value"][table["metric"] == "auroc"].between(0.38, 0.62).all()
 
 

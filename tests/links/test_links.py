@@ -19,7 +19,9 @@ from graphdb_app.base.parallel import threads
 from graphdb_app.base.times import DAY, to_seconds
 from graphdb_app.errors import InputError
 from graphdb_app.graph.core import Graph
-from graphdb_app.questions.links.answer import links
+from graphdb_app.questions.dispatch import on_graph
+
+links = on_graph("links")
 
 every_method = pytest.mark.parametrize("method", [*METHODS.methods, "prone"])
 SQUARE = [("a", "b"), ("b", "c"), ("c", "d"), ("d", "a"), ("d", "e")]

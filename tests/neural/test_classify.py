@@ -10,12 +10,15 @@ from graphdb_app.algorithms.classifiers.neural import options_for
 from graphdb_app.algorithms.neural import ENCODERS, supervised
 from graphdb_app.errors import InputError
 from graphdb_app.evaluation import classify as testing
-from graphdb_app.evaluation.labels import evaluate_labels
 from graphdb_app.graph.core import Graph
 from graphdb_app.questions.classify import answer as question
-from graphdb_app.questions.classify.answer import classify, evaluate_classify
+from graphdb_app.questions.dispatch import on_graph
 from tests.embeddings.graphs import blocks
 from tests.staffing.graphs import build, ties, value
+
+evaluate_labels = on_graph("evaluate-labels")
+classify = on_graph("classify")
+evaluate_classify = on_graph("evaluate-classify")
 
 QUICK = {"epochs": 25, "hidden": 16, "rate": 0.03, "dropout": 0.1}
 BLOCKS = blocks(3, 40, 0.25, 0.02)

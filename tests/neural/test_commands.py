@@ -6,8 +6,9 @@ from safetensors import safe_open
 
 from graphdb_app import Workspace
 from graphdb_app.algorithms.neural import training
-from graphdb_app.base.models import Wanted
+from graphdb_app.base.models import NetworkRequest
 from graphdb_app.config import read_config
+from graphdb_app.engine.model_store import SavedModels
 from graphdb_app.questions.classify import answer as classify
 from tests.embeddings.graphs import blocks
 
@@ -93,14 +94,9 @@ def test_when_a_saved_network_is_trained_anew(tmp_path):
 
     def trains(data, size=10, suits=True, in_sync=True, **common):
         trained = []
-        workspace._batch = object() if in_sync else None
-        wanted = Wanted("embed", "settings", lambda: data, size)
-        workspace._network(
-            {"write": True} | common,
-            wanted,
-            lambda model: suits,
-            lambda: trained.append(1) or {"w": np.ones(1)},
-        )
+        store = SavedModels(workspace.files, repr(common), storing=True, in_sync=in_sync)
+        request = NetworkRequest("embed", "settings", lambda: data, size, lambda model: suits)
+        store.network(request, lambda: trained.append(1) or {"w": np.ones(1)})
         return bool(trained)
 
     assert trains("a") and not trains("a", in_sync=False) and not trains("b", size=20)

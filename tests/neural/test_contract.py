@@ -13,9 +13,12 @@ import torch
 from graphdb_app.algorithms.embeddings import NEURAL
 from graphdb_app.base import memory
 from graphdb_app.errors import InputError
-from graphdb_app.questions.embed import embed
+from graphdb_app.questions.dispatch import on_graph
 from tests.embeddings.graphs import blocks, from_networkx, graph_of, nearest, run
 from tests.embeddings.test_contract import SHAPES, SMALL, assert_sound
+
+embed = on_graph("embed")
+classify = on_graph("classify")
 
 every_method = pytest.mark.parametrize("method", NEURAL)
 
@@ -107,8 +110,6 @@ import pandas as pd, pytest
 import graphdb_app.cli, graphdb_app.workspace
 from graphdb_app.errors import InputError
 from graphdb_app.graph.core import Graph
-from graphdb_app.questions.classify.answer import classify
-from graphdb_app.questions.embed import embed
 
 graph = Graph.from_edges(pd.DataFrame({"source": list("abc"), "target": list("bcd")}))
 graph.nodes["role"] = ["x", "y", "y", None]

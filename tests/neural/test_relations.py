@@ -11,10 +11,14 @@ import torch
 
 from graphdb_app.algorithms.neural import runtime
 from graphdb_app.base import memory
+from graphdb_app.catalogue.links import EvaluateLinks
 from graphdb_app.errors import InputError
 from graphdb_app.evaluation.relations import MEAN, SIGN, evaluate_relations, typed_split
+from graphdb_app.facts.core import Facts
 from graphdb_app.graph.core import Graph
-from graphdb_app.questions.links.answer import links
+from graphdb_app.questions.dispatch import on_graph
+
+links = on_graph("links")
 
 QUICK, BARELY = {"epochs": 50, "hidden": 16, "layers": 1, "rate": 0.03}, {"epochs": 2, "hidden": 4}
 
@@ -118,7 +122,7 @@ def test_a_type_joins_only_the_labels_that_it_has_joined():
 
 def test_the_backtest_has_each_measure_for_each_type_and_tells_friends_from_foes(events):
     graph = Graph.from_edges(events, directed=True)
-    table = evaluate_relations(graph, adverse=["blocked"], settings={"epochs": 150})
+    table = evaluate_relations(Facts(graph, ["blocked"]), EvaluateLinks(settings={"epochs": 150}))
     table["method"] = table["method"].str.split().str[0]
     value = table.set_index(["relation", "method", "metric"])["value"].sort_index()
     for type in ("MET", "BLOCKED"):
@@ -144,7 +148,7 @@ def test_a_tested_tie_is_never_in_the_graph_before(events, hide):
 
 def test_one_type_with_no_dates_is_tested_on_hidden_ties(events):
     graph = Graph.from_edges(events[["source", "target"]])
-    table = evaluate_relations(graph, settings=BARELY, repeats=2)
+    table = evaluate_relations(Facts(graph), EvaluateLinks(settings=BARELY, repeats=2))
     assert set(table["relation"]) == {"INTERACTED"} and "hidden at random" in table.attrs["tested_on"]
 
 

@@ -19,7 +19,11 @@ from graphdb_app.base import memory
 from graphdb_app.errors import InputError
 from graphdb_app.facts.groups import Groups
 from graphdb_app.graph.core import Graph
-from graphdb_app.questions.subgraphs import evaluate_subgraphs, subgraphs_classify, subgraphs_embed
+from graphdb_app.questions.dispatch import on_graph
+
+evaluate_subgraphs = on_graph("evaluate-subgraphs")
+subgraphs_classify = on_graph("subgraphs-classify")
+subgraphs_embed = on_graph("subgraphs-embed")
 
 QUICK, BARELY = (
     {"epochs": 20, "hidden": 16, "layers": 2, "rate": 0.02},

@@ -9,7 +9,9 @@ from hypothesis import strategies as st
 from graphdb_app.base.times import to_seconds
 from graphdb_app.errors import InputError, Unanswerable
 from graphdb_app.facts import traversal
-from graphdb_app.questions.plan.answer import plan
+from graphdb_app.questions.dispatch import on_graph
+
+plan = on_graph("plan")
 
 PAIRS = st.lists(st.tuples(st.integers(0, 8), st.integers(0, 8)), min_size=1, max_size=16)
 HOURS = st.lists(st.integers(1, 40), min_size=9, max_size=9)

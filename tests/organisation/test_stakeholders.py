@@ -8,9 +8,11 @@ import pytest
 
 from graphdb_app.errors import InputError, Unanswerable
 from graphdb_app.graph.core import Graph
-from graphdb_app.questions.plan.answer import plan
-from graphdb_app.questions.stakeholders.answer import project_stakeholders, stakeholders
-from graphdb_app.questions.what_if.answer import what_if
+from graphdb_app.questions.dispatch import on_graph
+
+plan = on_graph("plan")
+stakeholders = on_graph("stakeholders")
+what_if = on_graph("what-if")
 
 
 def team(id, members):
@@ -43,7 +45,12 @@ def test_a_project_has_stakeholders_outside_it_too(build):
     assert rows.set_index("id")["reason"]["hal"] == "owns the process c1"
     assert {"cy", "sage", "slow", "bo"} <= set(rows["id"])
     assert "flo" not in set(rows["id"])
-    together = project_stakeholders(graph, top=0).rows.query("project == 'p1'")
+    together = (
+        stakeholders(graph, storing=True)
+        .stored[1]
+        .rows.query("target == 'p1'")
+        .rename(columns={"source": "id"})
+    )
     pd.testing.assert_frame_equal(together[rows.columns], rows)
 
 
@@ -100,10 +107,10 @@ def test_among_limits_the_rows_and_leaves_the_scores(build):
 
 def test_thin_data_gets_a_partial_answer_and_a_note(build, caplog):
     with caplog.at_level(logging.INFO):
-        rows = stakeholders(build("ada REPORTS_TO cy; bo REPORTS_TO cy"), store=True).rows
+        rows = stakeholders(build("ada REPORTS_TO cy; bo REPORTS_TO cy"), storing=True).rows
     assert rows["id"][0] == "cy"
     assert all(part in caplog.text for part in ("Nothing is dated", "Only reporting lines", "(skills)"))
-    assert stakeholders(build("ada MEMBER_OF g1"), store=True).rows.empty
+    assert stakeholders(build("ada MEMBER_OF g1"), storing=True).rows.empty
     with pytest.raises(Unanswerable, match="no projects"):
         stakeholders(build("ada MET bo"), project="p1")
     with pytest.raises(Unanswerable, match="needs people"):

@@ -7,8 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from graphdb_app.errors import InputError, Unanswerable
-from graphdb_app.questions.what_if.answer import what_if
+from graphdb_app.questions.dispatch import on_graph
 from graphdb_app.questions.what_if.bus_factor import fewest
+
+what_if = on_graph("what-if")
 
 FRIENDS = st.lists(st.tuples(st.integers(0, 9), st.integers(0, 9)), min_size=1, max_size=14)
 FIRM = """

@@ -19,7 +19,6 @@ from graphdb_app.export.columns import Export, in_pieces
 from graphdb_app.graph.core import Graph
 from graphdb_app.sources.formats import format_of, read_path
 from graphdb_app.sources.options import SourceOptions
-from graphdb_app.workspace import sizing
 
 FORMULA = '=HYPERLINK("x")'
 FILES = {
@@ -157,7 +156,7 @@ def test_an_export_that_is_stopped_or_refused_leaves_the_earlier_files(
     monkeypatch.setattr(tabular, "in_pieces", stopped_among_the_edges)
     with pytest.raises(KeyboardInterrupt):
         workspace.export(elsewhere / "g.csv")
-    monkeypatch.setitem(sizing.BYTES, "export", 1e15)
+    monkeypatch.setattr("graphdb_app.export.writing.BYTES_PER_ITEM", 1e15)
     with pytest.raises(InputError, match="export on 3 nodes and 2 events needs about"):
         workspace.export(elsewhere / "g.csv")
     assert {file: file.read_bytes() for file in elsewhere.iterdir()} == earlier

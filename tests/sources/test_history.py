@@ -252,6 +252,14 @@ def test_sheets_that_each_count_from_one_give_separate_tasks(folder, nodes, edge
     assert said(catalog, "skipped") == [[1, "references that fit a Task in each of several tables"]]
 
 
+def test_sheets_of_one_workbook_give_separate_tasks(folder, edges):
+    with pd.ExcelWriter(folder.path / "tasks.xlsx") as book:
+        for sheet in ("Apollo", "Ceres"):
+            rows = {"id": ["1", "2"], "title": [f"Plan {sheet}", f"Do {sheet}"], "depends_on": [None, "1"]}
+            pd.DataFrame(rows).to_excel(book, sheet_name=sheet, index=False)
+    assert edges(folder.load("tasks.xlsx")) == ["Apollo#2 DEPENDS_ON Apollo#1", "Ceres#2 DEPENDS_ON Ceres#1"]
+
+
 def test_without_projects_titles_tell_tasks_apart(folder, nodes):
     catalog = folder.read(
         tasks="id,title\n1,Align\n", more_tasks="id,title\n1,Bill\n", tasks_2="id,title\n1,Align\n"

@@ -12,10 +12,13 @@ from graphdb_app.base.parallel import threads
 from graphdb_app.errors import InputError, Unanswerable
 from graphdb_app.facts.work import Work
 from graphdb_app.graph.core import Graph
-from graphdb_app.questions.assign.answer import assign, evaluate_assign
 from graphdb_app.questions.assign.records import TaskRecords
-from graphdb_app.questions.experts import experts
+from graphdb_app.questions.dispatch import on_graph
 from tests.staffing.graphs import at, build, history, skills, ties, value
+
+assign = on_graph("assign")
+evaluate_assign = on_graph("evaluate-assign")
+experts = on_graph("experts")
 
 
 def office(*more, left=None, backlog=1):

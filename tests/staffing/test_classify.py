@@ -8,8 +8,11 @@ from sklearn.linear_model import Ridge
 
 from graphdb_app.algorithms.classifiers import evidence
 from graphdb_app.errors import InputError, Unanswerable
-from graphdb_app.questions.classify.answer import classify, evaluate_classify
+from graphdb_app.questions.dispatch import on_graph
 from tests.staffing.graphs import build, ties, value
+
+classify = on_graph("classify")
+evaluate_classify = on_graph("evaluate-classify")
 
 
 def blocks(size=100, inside=0.06, outside=0.012):

@@ -10,8 +10,11 @@ from scipy import sparse
 from graphdb_app.algorithms.staffing import METHODS, forming
 from graphdb_app.errors import InputError, Unanswerable
 from graphdb_app.facts.closeness import timeline
-from graphdb_app.questions.team.answer import evaluate_team, team
+from graphdb_app.questions.dispatch import on_graph
 from tests.staffing.graphs import at, build, history, skills, ties, value
+
+evaluate_team = on_graph("evaluate-team")
+team = on_graph("team")
 
 MEMBERS = [("a", "WORKS_ON", "moon"), ("b", "WORKS_ON", "moon")]
 OFFICE = [

@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 
 from graphdb_app import Workspace
 from graphdb_app.base import memory
+from graphdb_app.catalogue.links import Links
 from graphdb_app.errors import InputError
 from graphdb_app.store import bulk, load_edges, pull
 from graphdb_app.store.bulk import Bulk
-from graphdb_app.workspace import sizing
 
 TIES = "source,target,weight,time\na,b,2,2024-01-01\na,b,3,2024-02-01\nb,c,1,2024-03-01\nc,d,0,2024-03-01\nd,a,1,\nd,a,1,"
 
@@ -78,7 +78,7 @@ def test_a_summed_weight_may_be_text_but_must_be_a_number(workspace, cypher, mon
 
 def test_work_that_cannot_fit_is_refused_with_an_estimate(workspace, load, cli, monkeypatch):
     load(ties=TIES)
-    monkeypatch.setitem(sizing.BYTES, "links", 1e15)
+    monkeypatch.setattr(Links, "declared", replace(Links.declared, bytes_per_item=1e15))
     refused = cli(workspace, "links")
     assert refused.status == 2 and "links on 4 nodes and 5 events needs about 9,000,000.0 GB" in refused.err
     monkeypatch.setattr(pull, "BYTES_PER_RELATIONSHIP", 1e15)

@@ -110,7 +110,7 @@ def test_dates_and_further_columns_make_the_round_trip(workspace, load, cypher):
     assert cypher(
         "MATCH (t:Task) WHERE t.created = datetime($t) RETURN t.estimate", t=created.isoformat()
     ) == [{"t.estimate": 2.5}]
-    graph = workspace._pull(columns=["size"])
+    graph = workspace.reading(lambda session: session.pull(columns=["size"]))
     assert graph.nodes.set_index("id").loc["t1", ["name", "created"]].tolist() == ["Plan", created]
     mail = graph.events[graph.typed("INTERACTED")]
     assert mail[["weight", "size"]].fillna(-1).values.tolist() == [[0.5, -1], [2, 10]]

@@ -170,7 +170,7 @@ def test_a_tie_query_cannot_write(mapped, address, cypher):
 
 def test_printing_writes_nothing(mapped, monkeypatch):
     """Community has no read-only users, but it does refuse writes in a read session."""
-    database = type(mapped._database)
+    database = mapped.reading(lambda session: type(session.database))
     session = database.session
     monkeypatch.setattr(database, "session", lambda self, write: session(self, write=False))
     for rows in (

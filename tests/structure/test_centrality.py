@@ -8,8 +8,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 from graphdb_app.algorithms.centrality import METHODS, paths, solvers, triangles
 from graphdb_app.base import parallel
 from graphdb_app.errors import ConvergenceError, InputError
-from graphdb_app.questions.rank import rank
+from graphdb_app.questions.dispatch import on_graph
 from tests.structure.graphs import by_node, lettered, networks, ours
+
+rank = on_graph("rank")
 
 few = settings(max_examples=25)
 

@@ -51,8 +51,7 @@ def test_storing_communities_does_not_count_as_a_change_of_input(workspace, load
         row["hash"]
         for row in cypher("MATCH (r:Run) WHERE r.input_hash IS NOT NULL RETURN r.input_hash AS hash")
     ]
-    with workspace._in_batch():
-        assert workspace.communities(write=True).empty
+    assert workspace.sync().set_index("step")["state"]["communities"] == "unchanged"
     assert len(set(hashes)) == 1
 
 

@@ -11,11 +11,13 @@ from graphdb_app.algorithms.communities import METHODS, kmeans
 from graphdb_app.algorithms.communities.leiden import leiden
 from graphdb_app.algorithms.communities.partitions import matched, modularity, numbered
 from graphdb_app.errors import ConvergenceError, InputError
-from graphdb_app.evaluation.clusters import evaluate_clusters
 from graphdb_app.graph.core import Graph
-from graphdb_app.questions.communities import communities
+from graphdb_app.questions.dispatch import on_graph
 from tests.embeddings.graphs import blocks
 from tests.structure.graphs import groups_of, networks, ours
+
+evaluate_clusters = on_graph("evaluate-clusters")
+communities = on_graph("communities")
 
 FINDERS = ["leiden", "spectral", "kmeans", "girvan-newman", "overlapping"]
 

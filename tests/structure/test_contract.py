@@ -13,13 +13,14 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
+from graphdb_app.algorithms import centrality, communities, profile, spread
 from graphdb_app.base import parallel
 from graphdb_app.errors import InputError
-from graphdb_app.questions import communities, profile, rank, spread
+from graphdb_app.questions.dispatch import on_graph
 from tests.embeddings.graphs import graph_of
 from tests.structure.graphs import hub
 
-QUESTIONS = {"rank": rank, "communities": communities, "spread": spread, "profile": profile}
+QUESTIONS = {"rank": centrality, "communities": communities, "spread": spread, "profile": profile}
 CASES = [
     (name, method, choose)
     for name, module in QUESTIONS.items()
@@ -35,7 +36,7 @@ def answer(case, graph):
     options = {"top": 0} if name == "rank" else {"choose": choose, "runs": 200} if name == "spread" else {}
     if method == "rwr" or (name == "spread" and not choose):
         options["start"] = [graph.nodes["id"][graph.connected].iloc[0]]
-    return getattr(QUESTIONS[name], name)(graph, method=method, **options)
+    return on_graph(name)(graph, method=method, **options)
 
 
 def rows(case, edges, **options):
@@ -140,8 +141,8 @@ def test_every_method_is_in_the_manual(case):
 def test_the_defaults_do_not_wait_for_numba():
     code = (
         "import sys, pandas; from graphdb_app.graph.core import Graph;"
-        "from graphdb_app.questions import communities, rank;"
+        "from graphdb_app.questions.dispatch import on_graph;"
         "graph = Graph.from_edges(pandas.DataFrame({'source': ['a'], 'target': ['b']}));"
-        "rank.rank(graph); communities.communities(graph); print('numba' in sys.modules)"
+        "on_graph('rank')(graph); on_graph('communities')(graph); print('numba' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"

@@ -8,8 +8,10 @@ from hypothesis import given, settings
 from graphdb_app.algorithms.centrality import paths, searches
 from graphdb_app.algorithms.profile import METHODS
 from graphdb_app.algorithms.profile.measures import simplified
-from graphdb_app.questions.profile import profile
+from graphdb_app.questions.dispatch import on_graph
 from tests.structure.graphs import lettered, networks, ours
+
+profile = on_graph("profile")
 
 
 def measured(graph, column="profile", **options):

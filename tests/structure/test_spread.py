@@ -8,9 +8,11 @@ from numpy.testing import assert_allclose
 from graphdb_app.algorithms.spread import METHODS, outcomes, runs
 from graphdb_app.base import memory
 from graphdb_app.errors import InputError
-from graphdb_app.questions.spread import spread
+from graphdb_app.questions.dispatch import on_graph
 from tests.embeddings.graphs import graph_of
 from tests.structure.graphs import lettered, ours
+
+spread = on_graph("spread")
 
 EDGES = [(0, 1, 2), (0, 2, 1), (1, 2, 3), (2, 3, 1), (3, 1, 1), (4, 3, 2), (3, 5, 1), (2, 5, 2)]
 NETWORK = nx.DiGraph((u, v, {"weight": w}) for u, v, w in EDGES)

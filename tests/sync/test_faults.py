@@ -12,25 +12,31 @@ import numpy as np
 import pytest
 
 from graphdb_app import GraphdbError, Workspace
+from graphdb_app.engine import core
 from graphdb_app.store.bulk import Bulk
 from graphdb_app.store.failures import ConnectionLost, TooLarge
-from graphdb_app.workspace import base
 
 MAIL = "source,target,time\n" + "".join(f"p{n},p{n * 7 % 1_000},{n}\n" for n in range(3_000))
+
+
+def database_of(workspace):
+    return workspace.reading(lambda session: session.database)
+
+
 WRITERS = [["sync"], ["clean"], ["rank", "--write"], ["query", "--write", "RETURN 1"], ["load"]]
 
 
 def test_a_second_writer_is_told_who_holds_the_lock_while_readers_go_on(workspace, load, cli):
     load(mail="source,target\na,b\n")
 
-    def meanwhile():
+    def meanwhile(session):
         for arguments in WRITERS:
             outcome = cli(workspace, *arguments)
             assert outcome.status == 1
             assert "locked by `the first` of" in outcome.err
         assert cli(workspace, "rank").status == 0
 
-    workspace._writing("the first", meanwhile)
+    workspace.writing("the first", meanwhile)
     assert cli(workspace, "rank", "--write").status == 0
 
 
@@ -59,15 +65,15 @@ def test_the_lock_ends_with_its_holder(workspace, load, spawn, cypher):
 
 
 def test_a_writer_that_lost_the_lock_commits_nothing(workspace, cypher):
-    def work():
+    def work(session):
         [lock] = cypher(
             "SHOW TRANSACTIONS YIELD transactionId, metaData WHERE metaData.graphdb_app IS NOT NULL RETURN transactionId AS id"
         )
         cypher("TERMINATE TRANSACTION $id", id=lock["id"])
-        workspace._database.write("CREATE (:Note)")
+        session.database.write("CREATE (:Note)")
 
     with pytest.raises(ConnectionLost):
-        workspace._writing("test", work, repeatable=False)
+        workspace.writing("test", work, repeatable=False)
     assert not cypher("MATCH (n:Note) RETURN n")
 
 
@@ -105,7 +111,7 @@ def cutting_relay(address):
 
 
 def test_a_load_goes_on_after_a_dropped_connection(workspace, address, cutting_relay, cypher, monkeypatch):
-    monkeypatch.setattr(base, "RECONNECT_PAUSES", (0.1,))
+    monkeypatch.setattr(core, "RECONNECT_PAUSES", (0.1,))
     (workspace.folder / "mail.csv").write_text(MAIL)
     uri, cuts = cutting_relay
     with Workspace(
@@ -142,7 +148,7 @@ def test_a_deadlock_is_retried(workspace, driver, cypher):
                     time.sleep(0.05)
             transaction.run(touch, id=2, by="us").consume()
 
-        workspace._database._commit(work)
+        database_of(workspace)._commit(work)
         other.join()
     assert len(attempts) == 2
     assert cypher("MATCH (n:Note) RETURN DISTINCT n.by") == [{"n.by": "us"}]
@@ -157,8 +163,8 @@ def test_a_batch_beyond_the_memory_limit_is_halved(workspace, cypher):
         UNWIND $ids AS id CREATE (:Note {id: id, size: size(texts)})
     """
     with pytest.raises(TooLarge):
-        workspace._database.write(greedy, ids=[1, 2])
-    workspace._database.write_in_batches(Bulk.of(greedy, ids=np.arange(3)))
+        database_of(workspace).write(greedy, ids=[1, 2])
+    database_of(workspace).write_in_batches(Bulk.of(greedy, ids=np.arange(3)))
     assert cypher("MATCH (n:Note) RETURN n.id ORDER BY n.id") == [{"n.id": 0}, {"n.id": 1}, {"n.id": 2}]
 
 

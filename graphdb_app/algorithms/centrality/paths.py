@@ -4,7 +4,6 @@ A weight is a strength, so a tie's length is 1/weight (Newman 2001): two ties of
 one of weight 1. Each measure searches from every node or, when that is too much work, from a sample.
 """
 
-import logging
 from collections.abc import Callable
 from typing import Any
 
@@ -15,13 +14,11 @@ from scipy.sparse.csgraph import connected_components
 
 from graphdb_app.algorithms.centrality import searches
 from graphdb_app.algorithms.centrality.ties import rescaled, without_loops
-from graphdb_app.base import progress
+from graphdb_app.base import notes, progress
 from graphdb_app.base.arrays import Floats, Ints
 from graphdb_app.base.parallel import chunks, parallel_map
 from graphdb_app.errors import InputError
 from graphdb_app.graph.core import Graph
-
-log = logging.getLogger(__name__)
 
 EXACT_WORK, SAMPLE_WORK, MOST_WORK = 1e9, 2e8, 1e12
 """Nodes and ties visited by all searches together: the most for an exact default, a sample's, and the limit."""
@@ -76,7 +73,7 @@ def choose_sources(graph: Graph, samples: int | None, seed: int, measure: str) -
         )
     if count == len(nodes):
         return nodes
-    log.info(f"Estimating {measure} from {count:,} of {len(nodes):,} nodes; `samples` sets how many.")
+    notes.note(f"Estimating {measure} from {count:,} of {len(nodes):,} nodes; `samples` sets how many.")
     return np.sort(np.random.default_rng(seed).choice(nodes, count, replace=False))
 
 

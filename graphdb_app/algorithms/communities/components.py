@@ -1,14 +1,11 @@
 """Connected components."""
 
-import logging
-
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
+from graphdb_app.base import notes
 from graphdb_app.base.arrays import Ints
 from graphdb_app.graph.core import Graph
-
-log = logging.getLogger(__name__)
 
 
 def weak(graph: Graph) -> Ints:
@@ -19,5 +16,5 @@ def weak(graph: Graph) -> Ints:
 def strong(graph: Graph) -> Ints:
     """Nodes with a path from each to each."""
     if not graph.directed:
-        log.info("Without --directed, strong components are the same as weak ones.")
+        notes.note("Without --directed, strong components are the same as weak ones.")
     return np.asarray(connected_components(graph.adjacency, connection="strong")[1])

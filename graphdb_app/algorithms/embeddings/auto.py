@@ -1,6 +1,5 @@
 """Choosing a method by trying several on the graph at hand."""
 
-import logging
 import time
 from collections.abc import Callable
 
@@ -9,11 +8,10 @@ import numpy as np
 from graphdb_app.algorithms.embeddings import METHODS, common, validation
 from graphdb_app.algorithms.embeddings.common import Dim, Positive
 from graphdb_app.algorithms.links.splits import hide_ties
+from graphdb_app.base import notes
 from graphdb_app.base.arrays import Floats
 from graphdb_app.base.memory import WouldNotFit
 from graphdb_app.graph.core import Graph
-
-log = logging.getLogger(__name__)
 
 COSTS = {
     "prone": (20, 1),
@@ -42,7 +40,7 @@ def trials(graph: Graph, dim: int, seed: int, budget: float, target: str) -> dic
     edges, deadline = common.ties(graph).nnz / 2, time.monotonic() + budget
     seen, judge = _by_labels(graph, target, seed) if target else _by_hidden_ties(graph, seed)
     if judge is None:
-        log.info(f"No tie can be hidden without cutting a node off, so the method is {METHODS.default}.")
+        notes.note(f"No tie can be hidden without cutting a node off, so the method is {METHODS.default}.")
         return {}
     scores: dict[str, float] = {}
     planned = 0.0
@@ -52,15 +50,15 @@ def trials(graph: Graph, dim: int, seed: int, budget: float, target: str) -> dic
         if (scores and planned + 2 * seconds > budget) or (name == "graphlets" and not target):
             continue
         if scores and time.monotonic() > deadline:
-            log.warning(f"The budget of {budget:g} s ran out before {name} was tried.")
+            notes.warn(f"The budget of {budget:g} s ran out before {name} was tried.")
             break
         try:
             scores[name] = judge(METHODS.bind(name, dim=dim, seed=seed)(seen))
         except WouldNotFit as refusal:
-            log.info(f"Not tried: {refusal}")
+            notes.note(f"Not tried: {refusal}")
         planned += seconds
     listed = ", ".join(f"{name} {score:.3f}" for name, score in scores.items())
-    log.info(
+    notes.note(
         f"Chose {best(scores)}, by {f'Micro-F1 for {target}' if target else 'MAP on hidden ties'}: {listed}."
     )
     return scores

@@ -1,6 +1,5 @@
 """Factorising the log of walk probabilities: NetMF and GraRep."""
 
-import logging
 from typing import Annotated
 
 import numpy as np
@@ -10,13 +9,11 @@ from graphdb_app.algorithms.embeddings import common, linear, spectrum
 from graphdb_app.algorithms.embeddings.common import Dim, Positive, Steps
 from graphdb_app.algorithms.embeddings.prone import filtered
 from graphdb_app.algorithms.embeddings.randomness import node_keys, random_rows
-from graphdb_app.base import matrices
+from graphdb_app.base import matrices, notes
 from graphdb_app.base.arrays import Floats, Ints
 from graphdb_app.base.parallel import chunks
 from graphdb_app.base.progress import track
 from graphdb_app.graph.core import Graph
-
-log = logging.getLogger(__name__)
 
 Landmarks = Annotated[int, Field(ge=2)]
 
@@ -104,7 +101,7 @@ def grarep(graph: Graph, *, dim: Dim = 128, seed: int = 0, steps: Steps = 4, ite
     """
     common.reserve(graph, "grarep", dim, copies=4, extra=8.0 * graph.size**2)
     if graph.size > 10_000:
-        log.info("grarep holds two dense matrices of %.1f GB each.", 4e-9 * graph.size**2)
+        notes.note(f"grarep holds two dense matrices of {4e-9 * graph.size**2:.1f} GB each.")
     step = linear.operator(matrices.transitions(common.ties(graph)))
     start, vectors = common.sketch(graph, dim, seed), np.zeros((graph.size, dim), np.float32)
     reach, odds = np.eye(graph.size, dtype=np.float32), np.empty((graph.size, graph.size), np.float32)

@@ -1,6 +1,5 @@
 """The neural embeddings as methods. Their options can be read without torch."""
 
-import logging
 from collections.abc import Callable
 from dataclasses import replace
 from types import SimpleNamespace
@@ -9,12 +8,10 @@ from typing import Any
 from graphdb_app.algorithms.embeddings import common
 from graphdb_app.algorithms.neural import ENCODERS, runtime
 from graphdb_app.algorithms.neural.options import Design, EmbedOptions, not_for
-from graphdb_app.base import models
+from graphdb_app.base import models, notes
 from graphdb_app.base.arrays import Floats
 from graphdb_app.base.methods import with_options
 from graphdb_app.graph.core import Graph
-
-log = logging.getLogger(__name__)
 
 
 def _embed(graph: Graph, options: EmbedOptions) -> Floats:
@@ -22,14 +19,17 @@ def _embed(graph: Graph, options: EmbedOptions) -> Floats:
     from graphdb_app.algorithms.neural import saving, unsupervised
 
     common.ties(graph)  # refuses a graph with no edges, or with unusable weights
-    model = models.saved(
-        models.Wanted(
-            "embed", repr(replace(options, device="cpu")), lambda: graph.digest, int(graph.connected.sum())
+    model = models.saved_network(
+        models.NetworkRequest(
+            "embed",
+            repr(replace(options, device="cpu")),
+            lambda: graph.digest,
+            int(graph.connected.sum()),
+            lambda model: saving.encoding_of(model).applies_to(graph),
         ),
-        lambda model: saving.encoding_of(model).applies_to(graph),
         lambda: unsupervised.fit(graph, options),
     )
-    log.info(model["training"].item())
+    notes.note(model["training"].item())
     return unsupervised.vectors(model, graph, options)
 
 

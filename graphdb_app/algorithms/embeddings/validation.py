@@ -1,6 +1,5 @@
 """How much a set of vectors knows: about the nodes' labels, and about their ties."""
 
-import logging
 import warnings
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -10,11 +9,10 @@ import pandas as pd
 from scipy import sparse
 
 from graphdb_app.algorithms.embeddings import linear
+from graphdb_app.base import notes
 from graphdb_app.base.arrays import Bools, Floats, Ints
 from graphdb_app.errors import InputError, Unanswerable, unknown
 from graphdb_app.graph.core import Graph
-
-log = logging.getLogger(__name__)
 
 Closeness = Literal["cosine", "dot", "distance"]
 
@@ -33,10 +31,10 @@ def labels_of(graph: Graph, target: str, among: Bools, seed: int) -> Labels:
     """The nodes `among` these that have the property, which may be a list of classes."""
     items = _values(graph, target)
     if left_out := items.index[~among[items.index]].nunique():
-        log.info(f"{left_out:,} nodes with a {target} have no edge or no vector, and are left out.")
+        notes.note(f"{left_out:,} nodes with a {target} have no edge or no vector, and are left out.")
     nodes = np.unique(items.index[among[items.index]])
     if len(nodes) > MOST_LABELLED:
-        log.info(f"Using a random {MOST_LABELLED:,} of the {len(nodes):,} nodes with a {target}.")
+        notes.note(f"Using a random {MOST_LABELLED:,} of the {len(nodes):,} nodes with a {target}.")
         nodes = np.sort(np.random.default_rng(seed).choice(nodes, MOST_LABELLED, replace=False))
     items = items[items.index.isin(nodes)]
     codes, classes = pd.factorize(items, sort=True)
@@ -63,7 +61,7 @@ def without_answers(graph: Graph, target: str) -> Graph:
     telling = events.index.isin(telling.merge(answers)["index"])
     share = pd.Series(telling, events.index).groupby(events["type"], observed=True).mean()
     if types := list(share.index[share > 1 / 2]):
-        log.info(f"Leaving out {', '.join(types)}, which would give {target} away.")
+        notes.note(f"Leaving out {', '.join(types)}, which would give {target} away.")
         graph = graph.with_events(~graph.typed(*types))
     nodes = graph.nodes if target in ("id", "label", "name") else graph.nodes.drop(columns=target)
     return replace(graph, nodes=nodes, rebuild=None)

@@ -1,6 +1,5 @@
 """The default method: a ranker trained on several earlier cuts, which must first beat the simple methods."""
 
-import logging
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
@@ -25,6 +24,7 @@ from graphdb_app.algorithms.links.simple import Count
 from graphdb_app.algorithms.links.splits import Split, cut_at, first_meetings, hide_ties, time_when
 from graphdb_app.algorithms.links.supervised import train
 from graphdb_app.algorithms.ranking import ndcg, recall, reciprocal_rank
+from graphdb_app.base import notes
 from graphdb_app.base.arrays import Floats, Ints
 from graphdb_app.base.matrices import row_numbers, with_values
 from graphdb_app.base.models import Model, remembered
@@ -32,8 +32,6 @@ from graphdb_app.base.parallel import parallel_map
 from graphdb_app.base.progress import track
 from graphdb_app.base.times import day
 from graphdb_app.graph.core import Graph
-
-log = logging.getLogger(__name__)
 
 SIMPLE = ("rwr", "adamic-adar", "resource-allocation", "common-neighbours", "jaccard", "popularity")
 """The first is used when nothing can be checked, since it reaches furthest."""
@@ -59,7 +57,7 @@ def auto(
     settings = _Settings(columns, shortlist, sources, seed)
     inputs = (srw.REVISION, graph.digest, graph.as_of, settings)
     model = remembered("links-auto", inputs, lambda: _learn(graph, settings))
-    log.info("%s", model["note"])
+    notes.note(str(model["note"]))
     chosen, weights = str(model["chosen"]), srw.weights_of(model)
     if chosen == "auto":
         predictor = _Ranking(_features(graph, weights, settings), model).predictor

@@ -1,6 +1,5 @@
 """Link prediction by supervised random walks."""
 
-import logging
 from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Annotated
@@ -27,13 +26,12 @@ from graphdb_app.algorithms.links.supervised import (
     learned_steps,
     train,
 )
+from graphdb_app.base import notes
 from graphdb_app.base.arrays import Floats, Ints
 from graphdb_app.base.matrices import with_values
 from graphdb_app.base.models import Model, remembered
 from graphdb_app.base.times import day
 from graphdb_app.graph.core import Graph
-
-log = logging.getLogger(__name__)
 
 Columns = Annotated[tuple[str, ...], LIST]
 FEWEST_SOURCES = 10
@@ -74,7 +72,7 @@ def srw(
 
     inputs = (REVISION, graph.digest, graph.as_of, walk, columns, candidates, shortlist, sources, seed)
     model = remembered("links-srw", inputs, learn)
-    log.info("%s", model["note"])
+    notes.note(str(model["note"]))
     history, weights = History(graph), weights_of(model)
     score = partial(_walked, walk_steps(history, columns, weights, strength), restart)
     suggest = partial(_reached, Candidates(history, shortlist, candidates), score)

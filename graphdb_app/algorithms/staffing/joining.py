@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy import sparse
@@ -34,7 +33,6 @@ WALK = Walk(restart=0.15, penalty=0.02)
 
 Rivals = list[tuple[Ints, Floats]]
 """For each team of a period, its likeliest candidates and their features."""
-_RIVALS_OF: WeakKeyDictionary[Timeline, dict[tuple[float, float], Rivals]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -118,7 +116,7 @@ def activity(timeline: Timeline) -> Scorer:
 def _studied(timeline: Timeline, most: int) -> Iterator[tuple[Period, Rivals]]:
     """The latest periods, with their rivals. Those take long to find, so the methods of a backtest share them."""
     spans = timeline.latest(int(np.clip(EFFORT // (len(timeline.whole.events) + 1), 1, most)))
-    known = _RIVALS_OF.setdefault(timeline, {})
+    known = timeline.rivals
     for span in track(spans, "Learning who joins which team"):
         if period := timeline.period(*span):
             known[span] = known.get(span) or _rivals(period)

@@ -86,6 +86,8 @@ class Timeline:
     def __init__(self, whole: Graph, stage: Callable[[Graph], Scene], is_cut: bool = False) -> None:
         """`stage` makes the scene of a graph, so each scene can only hold what `Graph.until` leaves."""
         self.whole, self._stage, self.is_cut = whole, stage, is_cut
+        self.rivals: dict[tuple[float, float], list[tuple[Ints, Floats]]] = {}
+        """By period: each team's likeliest candidates and their features, which several methods learn from."""
 
     @cached_property
     def now(self) -> Scene:

@@ -1,36 +1,33 @@
 """Who should take a task, and how well that would have been predicted."""
 
-import logging
-from collections.abc import Sequence
 from dataclasses import fields
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from pydantic import Field, NonNegativeInt
 from scipy import sparse
 
 from graphdb_app.algorithms.staffing import assigning
 from graphdb_app.algorithms.staffing.assigning import SHORTLIST, Moment, Records
 from graphdb_app.algorithms.staffing.ledger import Ledger
+from graphdb_app.base import notes
 from graphdb_app.base.arrays import SIGNIFICANT_DIGITS, Bools, Floats, Ints
 from graphdb_app.base.cluster import cluster_map
 from graphdb_app.base.matrices import keep_rows
 from graphdb_app.base.models import Model, remembered
-from graphdb_app.base.times import Moment as When
 from graphdb_app.base.wording import count, listing
+from graphdb_app.catalogue.staffing import Assign, EvaluateAssign
 from graphdb_app.errors import InputError, Unanswerable
 from graphdb_app.evaluation.assign import backtest
+from graphdb_app.facts.core import Facts
 from graphdb_app.facts.presence import listed, present
 from graphdb_app.facts.work import Work, find_skills
-from graphdb_app.graph.core import PERSON, Graph
+from graphdb_app.graph.core import PERSON
 from graphdb_app.graph.lookup import Names, find, find_all
 from graphdb_app.questions import checks
 from graphdb_app.questions.answer import Answer, Ties
-from graphdb_app.questions.assign.reasons import TOPICS, Asked, by_topic, reasons
+from graphdb_app.questions.assign.reasons import TOPICS, Tasks, by_topic, reasons
 from graphdb_app.questions.assign.records import TaskRecords
-
-log = logging.getLogger(__name__)
 
 COLUMNS = {"task": "str", "person": "str", "rank": int, "score": float, "reason": "str"}
 SHOWN = {"name": "str", "load": int, "title": "str"}
@@ -40,60 +37,55 @@ MOST_ROWS = 1_000_000
 TESTED_PERIODS = 3
 
 
-def assign(
-    graph: Graph,
-    *,
-    task: str | None = None,
-    title: str | None = None,
-    project: str | None = None,
-    skills: Names = (),
-    top: NonNegativeInt = 3,
-    balance: bool = False,
-    cap: Annotated[int, Field(ge=1, le=100)] | None = None,
-    among: Names = (),
-    exclude: Names = (),
-    seed: int = 0,
-) -> Answer:
-    work = Work(graph)
-    source, is_new = TaskRecords(work), title is not None or bool(skills)
-    if task is not None and (is_new or project):
+def assign(facts: Facts, asked: Assign) -> Answer:
+    graph, work, title = facts.graph, facts.work, asked.title
+    source, is_new = TaskRecords(work), title is not None or bool(asked.skills)
+    if asked.task is not None and (is_new or asked.project):
         raise InputError("Name a task, or describe a new one with --title, --skills and --project; not both.")
-    projects = find_all(graph, [project] if project else [], "Project")
-    asked = _new(source, title or "", skills, projects) if is_new else _existing(source, task, projects)
-    only = _asked_about(work, asked, task, projects)
-    allowed = present(work, silence=False) & listed(graph, among)
-    allowed[find_all(graph, exclude, PERSON)] = False
-    if not len(asked.tasks):
-        log.info("No open task is without an assignee. Name a task, or describe a new one with --title.")
+    projects = find_all(graph, [asked.project] if asked.project else [], "Project")
+    tasks = (
+        _new(source, title or "", asked.skills, projects)
+        if is_new
+        else _existing(source, asked.task, projects)
+    )
+    only = _asked_about(work, tasks, asked.task, projects)
+    allowed = present(work, silence=False) & listed(graph, asked.among)
+    allowed[find_all(graph, asked.exclude, PERSON)] = False
+    if not len(tasks.nodes):
+        notes.note("No open task is without an assignee. Name a task, or describe a new one with --title.")
         return _answer(pd.DataFrame(columns=[*COLUMNS, *SHOWN]).astype(COLUMNS | SHOWN), is_new, only, {})
     if not allowed.any():
         raise Unanswerable("There is nobody to suggest: no person is loaded, still here and not ruled out.")
 
-    model = remembered("assign", (graph.digest, graph.as_of, seed), lambda: _learn(source, seed))
+    model = remembered("assign", (graph.digest, graph.as_of, asked.seed), lambda: _learn(source, asked.seed))
     records = source.records(Ledger(*(model[each.name] for each in fields(Ledger))))
     details = _reported(model)
     if is_new:
-        wanted = source.new_task(records.ledger, title or "", asked.skills.indices, projects)
+        wanted = source.new_task(records.ledger, title or "", tasks.skills.indices, projects)
     else:
-        wanted = records.wanted(asked.tasks)
-    ranker = _Ranker(records, model["learned"], wanted, asked.tasks)
-    found = ranker.spread(allowed, work.load, cap or CAP) if balance or cap else ranker.best(allowed, top)
+        wanted = records.wanted(tasks.nodes)
+    ranker = _Ranker(records, model["learned"], wanted, tasks.nodes)
+    found = (
+        ranker.spread(allowed, work.load, asked.cap or CAP)
+        if asked.balance or asked.cap
+        else ranker.best(allowed, asked.top)
+    )
 
     ids, names = (graph.nodes[column].to_numpy(object) for column in ("id", "name"))
     at, people = found["row"].to_numpy(), found["person"].to_numpy()
-    if len(left := np.setdiff1d(np.arange(len(asked.tasks)), at)):
-        log.warning(
-            f"Everyone is at the cap of {count(cap or CAP, 'open task')}, so no one is suggested for "
-            f"{NEW if is_new else listing(ids[asked.tasks[left]], 10)}. Raise --cap."
+    if len(left := np.setdiff1d(np.arange(len(tasks.nodes)), at)):
+        notes.warn(
+            f"Everyone is at the cap of {count(asked.cap or CAP, 'open task')}, so no one is suggested for "
+            f"{NEW if is_new else listing(ids[tasks.nodes[left]], 10)}. Raise --cap."
         )
-    told = reasons(source, asked, at, people, found["example"].to_numpy(), found[list(TOPICS)].to_numpy())
+    told = reasons(source, tasks, at, people, found["example"].to_numpy(), found[list(TOPICS)].to_numpy())
     rows = found[["rank", "score"]].assign(
-        task=NEW if is_new else ids[asked.tasks[at]],
+        task=NEW if is_new else ids[tasks.nodes[at]],
         person=ids[people],
         reason=pd.array(told, "str"),
         name=names[people],
         load=work.load[people],
-        title=title if is_new else names[asked.tasks[at]],
+        title=title if is_new else names[tasks.nodes[at]],
     )
     if "likeliest" in found:
         passed = "; picked over " + names[found["likeliest"]] + " to spread the load"
@@ -101,33 +93,35 @@ def assign(
     return _answer(rows[[*COLUMNS, *SHOWN]].astype(COLUMNS | SHOWN), is_new, only, details)
 
 
-def evaluate_assign(
-    graph: Graph, *, cuts: Sequence[When] = (), days: checks.Days | None = None, seed: int = 0
-) -> pd.DataFrame:
+def evaluate_assign(facts: Facts, asked: EvaluateAssign) -> pd.DataFrame:
     """`assign` and its baselines on the tasks that followed each cut, whose assignee had been seen before it."""
-    source = TaskRecords(Work(graph))
+    source = TaskRecords(facts.work)
     records = source.records(source.ledger())
-    rows = backtest(records, checks.spans(cuts, days, 30, lambda: _latest(records, TESTED_PERIODS)), seed)
+    rows = backtest(
+        records,
+        checks.spans(asked.cuts, asked.days, 30, lambda: _latest(records, TESTED_PERIODS)),
+        asked.seed,
+    )
     if rows.empty:
         raise Unanswerable(
             "There is nothing to test on: it takes tasks with an assignee and a `created` date on both sides of "
             "the cut, and at least 26 of them when no --cut is given."
         )
-    log.info(f"Tested on {count(rows.attrs['tasks'], 'task')}.")
+    notes.note(f"Tested on {count(rows.attrs['tasks'], 'task')}.")
     return rows
 
 
-def _new(source: TaskRecords, title: str, skills: Names, projects: Ints) -> Asked:
+def _new(source: TaskRecords, title: str, skills: Names, projects: Ints) -> Tasks:
     if not (title.strip() or skills):
         raise InputError("--title is empty. Say what the task is about.")
     named = [find_skills(source.graph, each) for each in skills]
     needed = np.unique(np.concatenate(named or [source.mentioned(pd.Series([title], dtype="str"))[1]]))
-    return Asked(
+    return Tasks(
         np.array([-1]), [title], *(source.work.matrix(0 * each, each)[[0]] for each in (needed, projects))
     )
 
 
-def _existing(source: TaskRecords, task: str | None, projects: Ints) -> Asked:
+def _existing(source: TaskRecords, task: str | None, projects: Ints) -> Tasks:
     work = source.work
     if not work.tasks.any():
         raise Unanswerable("The graph has no tasks. Load a table of tasks, or a Jira, GitHub or git history.")
@@ -140,14 +134,14 @@ def _existing(source: TaskRecords, task: str | None, projects: Ints) -> Asked:
     skills, (rows, named) = work.requires[tasks], source.mentioned(titles)
     mentioned = sparse.csr_array((np.ones(len(rows)), (rows, named)), shape=skills.shape)
     needed = skills + keep_rows(mentioned, np.diff(skills.indptr) == 0)
-    return Asked(tasks, titles.tolist(), needed, work.in_project[tasks])
+    return Tasks(tasks, titles.tolist(), needed, work.in_project[tasks])
 
 
-def _asked_about(work: Work, asked: Asked, task: str | None, projects: Ints) -> tuple[str, ...] | None:
+def _asked_about(work: Work, described: Tasks, task: str | None, projects: Ints) -> tuple[str, ...] | None:
     """The tasks whose stored suggestions are replaced: the one named, or all of the project's. None means all."""
     if task is None and not len(projects):
         return None
-    tasks = np.flatnonzero(work.in_project[:, projects].sum(axis=1)) if task is None else asked.tasks
+    tasks = np.flatnonzero(work.in_project[:, projects].sum(axis=1)) if task is None else described.nodes
     return tuple(work.graph.nodes["id"].iloc[tasks])
 
 
@@ -170,7 +164,7 @@ def _learn(source: TaskRecords, seed: int) -> Model:
 
 def _reported(model: Model) -> dict[str, Any]:
     if not model["taught"]:
-        log.info(
+        notes.note(
             "There are too few dated assignments to learn from, so fixed weights rank people by similar titles, "
             "skills and projects. The scores are not tested probabilities."
         )

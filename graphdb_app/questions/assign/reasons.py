@@ -25,10 +25,10 @@ FILLERS = {"the", "and", "for", "with", "from", "are", "not"}
 
 
 @dataclass(frozen=True)
-class Asked:
+class Tasks:
     """The tasks that people are wanted for. A task that is not in the graph is -1."""
 
-    tasks: Ints
+    nodes: Ints
     titles: list[str]
     skills: sparse.csr_array
     projects: sparse.csr_array
@@ -45,11 +45,11 @@ def _words(title: str) -> set[str]:
 
 
 def reasons(
-    source: TaskRecords, asked: Asked, rows: Ints, people: Ints, examples: Ints, drivers: Floats
+    source: TaskRecords, asked: Tasks, rows: Ints, people: Ints, examples: Ints, drivers: Floats
 ) -> list[str]:
     """For each pair of a row of `asked` and a person, with their most alike task and their drivers by topic."""
     work, counted = source.work, source.work.tasks.copy()
-    counted[asked.tasks[asked.tasks >= 0]] = False
+    counted[asked.nodes[asked.nodes >= 0]] = False
     past, pointed_at = Experience(work, people, counted, "took"), flipped(source.points_at)
     names, ids = past.names, work.graph.nodes["id"].to_numpy(object)
 
@@ -71,7 +71,7 @@ def reasons(
         return ""
 
     def neighbour(at: int, person: int, example: int) -> str:
-        if (task := asked.tasks[at]) < 0:
+        if (task := asked.nodes[at]) < 0:
             return ""
         own = row(work.assigned, person)
         near = (row(pointed_at, other) for other in row(source.points_at, task))
@@ -89,7 +89,7 @@ def reasons(
         told = [fact for fact in facts(at, person, example, force) if fact][:CLAUSES]
         if not told or told == [title(at, person, example)]:
             told = [*(told or ["nothing like this task on record"]), past.told(person)]
-        return sentence(["has this task already" * (asked.tasks[at] in row(work.assigned, person)), *told])
+        return sentence(["has this task already" * (asked.nodes[at] in row(work.assigned, person)), *told])
 
     members = work.ties("WORKS_ON", ("Person",), ("Project",))
     return [reason(*each) for each in zip(rows, people, examples, drivers, strict=True)]

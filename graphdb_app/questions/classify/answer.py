@@ -2,28 +2,29 @@
 
 import hashlib
 import json
-import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from pydantic import Field, NonNegativeInt
 
 from graphdb_app.algorithms.classifiers import METHODS
 from graphdb_app.algorithms.classifiers.evidence import ESTIMATORS
 from graphdb_app.algorithms.classifiers.stacking import as_rows
 from graphdb_app.algorithms.neural import ENCODERS
 from graphdb_app.algorithms.staffing.vectors import has_stored
+from graphdb_app.base import notes
 from graphdb_app.base.arrays import Floats, Ints
-from graphdb_app.base.models import Model, Wanted, remembered, saved
+from graphdb_app.base.models import Model, NetworkRequest, remembered, saved_network
 from graphdb_app.base.wording import count
+from graphdb_app.catalogue.staffing import Classify, EvaluateClassify
 from graphdb_app.errors import InputError
 from graphdb_app.evaluation import classify as testing
 from graphdb_app.evaluation.grid import variants
 from graphdb_app.evaluation.labels import Split
 from graphdb_app.facts.closeness import check_adverse, friendly, is_adverse
+from graphdb_app.facts.core import Facts
 from graphdb_app.graph.core import Graph
 from graphdb_app.graph.lookup import Names, find_all
 from graphdb_app.questions import checks
@@ -41,32 +42,19 @@ from graphdb_app.questions.classify.per_group import Memberships
 from graphdb_app.questions.classify.reasons import reasons
 from graphdb_app.questions.classify.targets import Kind, Target, target_of
 
-log = logging.getLogger(__name__)
-
 FEW = 20
 ENOUGH_FOR_A_NETWORK = 200
 """Hidden values to calibrate it on. Every further round would be a whole training."""
 
 
-def classify(
-    graph: Graph,
-    *,
-    target: str,
-    method: str = METHODS.default,
-    kind: Kind | None = None,
-    per: str | None = None,
-    top: NonNegativeInt = 20,
-    among: Names = (),
-    adverse: Names = (),
-    unweighted: bool = False,
-    settings: dict[str, Any] | None = None,
-    property: str | None = None,
-    seed: int = 0,
-) -> Answer:
-    aim, members = _aim(graph, target, kind, per, adverse, unweighted, method in ENCODERS)
-    predict = predictor(aim, method, settings, seed)
+def classify(facts: Facts, asked: Classify) -> Answer:
+    graph, method, per, seed = facts.graph, asked.method, asked.per, asked.seed
+    aim, members = _aim(
+        graph, asked.target, asked.kind, per, facts.adverse, facts.unweighted, method in ENCODERS
+    )
+    predict = predictor(aim, method, asked.settings, seed)
     if method == "embedding" and not has_stored(aim.graph):
-        log.info("No stored embedding can be used, so one is made for this answer.")
+        notes.note("No stored embedding can be used, so one is made for this answer.")
 
     def learn() -> Model:
         """What is kept is the outcome, since a model of this kind serves only the graph that it was made for."""
@@ -76,10 +64,25 @@ def classify(
 
     if method in ENCODERS:
         model = _by_network(
-            aim, method, settings, seed, predict, (per and per.casefold(), sorted(adverse), unweighted)
+            aim,
+            method,
+            asked.settings,
+            seed,
+            predict,
+            (per and per.casefold(), sorted(facts.adverse), facts.unweighted),
         )
     else:
-        inputs = (graph.digest, aim.graph.digest, graph.as_of, aim.name, kind, per, method, settings, seed)
+        inputs = (
+            graph.digest,
+            aim.graph.digest,
+            graph.as_of,
+            aim.name,
+            asked.kind,
+            per,
+            method,
+            asked.settings,
+            seed,
+        )
         model = remembered("classify", inputs, learn)
     details = {"method": method, **_reported(aim, model, members)}
 
@@ -87,54 +90,53 @@ def classify(
     rows = aim.graph.describe(nodes, **_columns(aim, model), reason=pd.array(model["reason"], "str"))
     if members:
         rows[members.column] = members.group_of(nodes)
-    if among:
-        named = graph.nodes.iloc[_named(graph, among)]
+    if asked.among:
+        named = graph.nodes.iloc[_named(graph, asked.among)]
         rows = rows.merge(named[["label", "id"]])
-    stored, total = _stored(aim, rows, members, property), len(rows)
-    rows = best(rows, top, by="probability" if aim.classes else "value")
+    stored, total = _stored(aim, rows, members, asked.property), len(rows)
+    rows = best(rows, asked.top, by="probability" if aim.classes else "value")
     if len(rows) < total:
-        log.info(f"Showing {len(rows):,} of {total:,}; --top 0 gives them all.")
+        notes.note(f"Showing {len(rows):,} of {total:,}; --top 0 gives them all.")
     first = ["id", "name", "value", "probability"]
     return Answer(rows[[*first, *rows.columns.drop(first)]], (stored,), details)
 
 
-def evaluate_classify(
-    graph: Graph,
-    *,
-    target: str,
-    methods: Names = (),
-    kind: Kind | None = None,
-    per: str | None = None,
-    labelled: Annotated[float, Field(gt=0, lt=1)] = 0.5,
-    split: bool = False,
-    adverse: Names = (),
-    unweighted: bool = False,
-    settings: Mapping[str, Any] | None = None,
-    seed: int = 0,
-) -> pd.DataFrame:
+def evaluate_classify(facts: Facts, asked: EvaluateClassify) -> pd.DataFrame:
     """Each method on the same splits: all but a `labelled` share hidden, or as the data's own `split` says."""
-    if per and split:
+    graph, seed = facts.graph, asked.seed
+    if asked.per and asked.split:
         raise InputError("Give either --per or --split, not both.")
     ours = {
-        each.name: (each.method, each.settings) for each in variants(METHODS, methods or ESTIMATORS, settings)
+        each.name: (each.method, each.settings)
+        for each in variants(METHODS, asked.methods or ESTIMATORS, asked.settings)
     }
     ours.setdefault(BASELINE, (BASELINE, {}))
-    aim, members = _aim(graph, target, kind, per, adverse, unweighted, bool({*methods} & {*ENCODERS}))
-    if split:
+    aim, members = _aim(
+        graph,
+        asked.target,
+        asked.kind,
+        asked.per,
+        facts.adverse,
+        facts.unweighted,
+        bool({*asked.methods} & {*ENCODERS}),
+    )
+    if asked.split:
         given = Split.of(graph, ~np.isnan(aim.values))
         rounds = [np.random.default_rng(seed).permutation(np.flatnonzero(given.test))]
         ours[BLIND] = BLIND, {}
         predictors = {
             name: on_split(aim, given, method, chosen, seed) for name, (method, chosen) in ours.items()
         }
-        log.info(
+        notes.note(
             f"Predicting {aim.name} for the test nodes, from {count(given.train.sum(), 'training node')}."
         )
     else:
-        rounds = rounds_of(aim, seed, labelled)
+        rounds = rounds_of(aim, seed, asked.labelled)
         predictors = {name: predictor(aim, *how, seed) for name, how in ours.items()}
         shown = "the groups" if members else "its known values"
-        log.info(f"Predicting {aim.name} from {labelled:.0%} of {shown}, in {count(len(rounds), 'split')}.")
+        notes.note(
+            f"Predicting {aim.name} from {asked.labelled:.0%} of {shown}, in {count(len(rounds), 'split')}."
+        )
     return compared(aim, predictors, rounds, seed)[0]
 
 
@@ -203,8 +205,10 @@ def _by_network(
         return str(model["names"]) == names and saving.encoding_of(model).applies_to(aim.graph)
 
     key = repr((aim.name, context, replace(options, device="cpu")))
-    model = saved(Wanted("classify", key, data, int((~np.isnan(aim.values)).sum())), suits, train)
-    log.info(model["training"].item())
+    model = saved_network(
+        NetworkRequest("classify", key, data, int((~np.isnan(aim.values)).sum()), suits), train
+    )
+    notes.note(model["training"].item())
     return _outcome(aim, method, supervised.probabilities(model, aim.graph, options), model)
 
 
@@ -221,9 +225,9 @@ def _reported(aim: Target, model: Model, members: Memberships | None) -> dict[st
         metric, what = "micro-f1", f"Micro-F1 on {hidden}"
     backtest = checks.reported(model, metric, f"{what}, with {aim.name} known for {count(known, 'node')}")
     if known < FEW:
-        log.warning(f"{aim.name} is known for only {known} nodes, so these are rough guesses.")
+        notes.warn(f"{aim.name} is known for only {known} nodes, so these are rough guesses.")
     if not aim.missing.any():
-        log.info(f"No node lacks its {aim.name}, so there is nothing to fill in.")
+        notes.note(f"No node lacks its {aim.name}, so there is nothing to fill in.")
     return {"known": known, "backtest": backtest}
 
 

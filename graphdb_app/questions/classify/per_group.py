@@ -1,6 +1,5 @@
 """`classify --per project`: a copy of each person for each of their projects, with only that project's ties."""
 
-import logging
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,14 +7,13 @@ import pandas as pd
 
 from graphdb_app.algorithms.classifiers.traits import GROUP
 from graphdb_app.algorithms.neural.whole_graphs import Collection
+from graphdb_app.base import notes
 from graphdb_app.base.arrays import Ints
 from graphdb_app.base.wording import count
 from graphdb_app.errors import InputError
 from graphdb_app.facts.groups import Groups, spelled, texts
 from graphdb_app.graph.core import PERSON, Graph, pair_keys
 from graphdb_app.questions.answer import Ties
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -47,7 +45,7 @@ class Memberships:
             nodes = nodes.rename(columns={own: f"own {own}" for own in nodes if _same(own, target)})
             nodes[target] = given
         where = f"the relationships to each {groups.of}" if len(given) else "the members themselves"
-        log.info(f"{count(len(copies), 'group')} by {groups.of}; {target} is read from {where}.")
+        notes.note(f"{count(len(copies), 'group')} by {groups.of}; {target} is read from {where}.")
         return cls(groups, replace(copies.union, nodes=nodes), None if len(given) else original)
 
     @property

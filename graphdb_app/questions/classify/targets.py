@@ -1,6 +1,5 @@
 """The property that `classify` fills in: its known values as numbers, and a graph that does not give them away."""
 
-import logging
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
@@ -13,6 +12,7 @@ from graphdb_app.algorithms.classifiers.evidence import peers
 from graphdb_app.algorithms.classifiers.stacking import Known
 from graphdb_app.algorithms.embeddings.validation import MOST_CLASSES, without_answers
 from graphdb_app.algorithms.staffing.vectors import PROPERTY
+from graphdb_app.base import notes
 from graphdb_app.base.arrays import Bools, Floats, Ints
 from graphdb_app.base.times import DAY
 from graphdb_app.base.wording import count
@@ -20,8 +20,6 @@ from graphdb_app.errors import InputError, Unanswerable, unknown
 from graphdb_app.facts.work import Work
 from graphdb_app.graph.core import Graph
 from graphdb_app.graph.dates import dates
-
-log = logging.getLogger(__name__)
 
 Kind = Literal["category", "number"]
 DURATION = "duration"
@@ -105,7 +103,7 @@ def _with_durations(graph: Graph) -> tuple[Graph, Bools]:
         raise Unanswerable(
             "No finished task has a `done` date after a `start` or `created` date. Load those."
         )
-    log.info("Durations are in days, from a task's start or else its creation.")
+    notes.note("Durations are in days, from a task's start or else its creation.")
     allowed = np.where(work.tasks, np.ceil((dates(graph, "due") - start) / DAY), np.nan)
     nodes = graph.nodes.drop(columns="status", errors="ignore").assign(
         **{DURATION: days, "days allowed": allowed}
@@ -140,7 +138,7 @@ def _classes(column: pd.Series, several: bool) -> tuple[Floats, list[str], spars
     )
     sets = sparse.csr_array((np.ones(len(codes)), (table["node"], codes)), (len(column), len(folded))).sign()
     if (mixed := int((np.diff(sets.indptr) > 1).sum())) and not several:
-        log.info(f"{count(mixed, 'node')} with several values of {column.name} count under the commonest.")
+        notes.note(f"{count(mixed, 'node')} with several values of {column.name} count under the commonest.")
     chosen = table.sort_values(["size", "code"], ascending=[False, True]).drop_duplicates("node")
     values = np.full(len(column), np.nan)
     values[chosen["node"]] = chosen["code"]

@@ -1,6 +1,5 @@
 """Who will, or should, work together next."""
 
-import logging
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
@@ -8,28 +7,27 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from pydantic import NonNegativeInt
 from scipy import sparse
 
 from graphdb_app.algorithms.links import METHODS, TYPED
 from graphdb_app.algorithms.links.adverse import kept_apart, peaceful
 from graphdb_app.algorithms.links.pairs import Pairs, Predictor, Rules, in_batches, rules_of, takes_part
 from graphdb_app.algorithms.neural.relational import NEGATIVE
-from graphdb_app.base import memory
+from graphdb_app.base import memory, notes
 from graphdb_app.base.arrays import Floats, Ints
 from graphdb_app.base.matrices import places, row_numbers
 from graphdb_app.base.parallel import chunks
 from graphdb_app.base.wording import listing
+from graphdb_app.catalogue.links import Links
 from graphdb_app.errors import InputError, Unanswerable, unknown
 from graphdb_app.evaluation.metrics import summary
+from graphdb_app.facts.core import Facts
 from graphdb_app.facts.presence import has_left, listed
 from graphdb_app.graph.core import PERSON, Graph
 from graphdb_app.graph.lookup import Names, find
 from graphdb_app.questions.answer import Answer, Ties
 from graphdb_app.questions.links.reasons import Reasons, TypedReasons
 from graphdb_app.questions.links.relations import Relation
-
-log = logging.getLogger(__name__)
 
 WORDED_AT_ONCE = 500_000
 """Every clause is written for each pair before the strongest are kept, which takes about 600 bytes a pair."""
@@ -38,56 +36,45 @@ LONG_LIST = 50
 BYTES_PER_ROW = 800
 
 
-def links(
-    graph: Graph,
-    *,
-    person: str | None = None,
-    method: str = METHODS.default,
-    top: NonNegativeInt = 10,
-    settings: Mapping[str, Any] | None = None,
-    across: str | None = None,
-    among: Names = (),
-    adverse: Names = (),
-    relation: str | None = None,
-    signed: bool = False,
-    seed: int = 0,
-) -> Answer:
+def links(facts: Facts, asked: Links) -> Answer:
     """The `top` likeliest new ties of one person, or of everyone.
 
     `across` names a property, such as `team`, in which the two must differ. `among` limits who is suggested.
     Pairs with a relationship of an `adverse` type are not close, and are never suggested.
     With a `relation`, the ties are of that type, which may be an adverse one; `signed` makes one of negative weights.
     """
-    bound = METHODS.bind(method, settings, seed=seed)
-    typed = _relation(graph, relation, method, adverse, signed)
-    graph, rules = (typed.graph, typed.rules()) if typed else _rules(graph, adverse)
-    if across is not None:
-        rules = _across(graph, rules, across)
+    graph, method = facts.graph, asked.method or METHODS.default
+    bound = METHODS.bind(method, asked.settings, seed=asked.seed)
+    typed = _relation(graph, asked.relation, method, facts.adverse, asked.signed)
+    graph, rules = (typed.graph, typed.rules()) if typed else _rules(graph, facts.adverse)
+    if asked.across is not None:
+        rules = _across(graph, rules, asked.across)
     if typed:
-        sources, rules = _starting(typed, rules, person), replace(rules, open=rules.open & typed.ends)
+        sources, rules = _starting(typed, rules, asked.person), replace(rules, open=rules.open & typed.ends)
     else:
-        sources = _sources(graph, rules, person)
-    if among:
-        rules = replace(rules, open=rules.open & listed(graph, among))
+        sources = _sources(graph, rules, asked.person)
+    if asked.among:
+        rules = replace(rules, open=rules.open & listed(graph, asked.among))
     predictor = bound(graph).scorer.predictor(typed.type) if typed else bound(graph)
     reasons = TypedReasons(typed) if typed else Reasons(graph)
-    answer = partial(_explained, predictor, reasons, sources, rules, top or graph.size)
-    if not 0 < top <= LONG_LIST and len(sources) > LONG_LIST:
+    answer = partial(_explained, predictor, reasons, sources, rules, asked.top or graph.size)
+    if not 0 < asked.top <= LONG_LIST and len(sources) > LONG_LIST:
         every = len(sources) // LONG_LIST
         size = BYTES_PER_ROW * every * answer(slice(None, None, every))[0].nnz
         memory.require(size, "A list that long for everyone", "Lower --top, or name one person.")
     parts = in_batches(answer, len(sources), "Suggesting ties")
     pairs = sparse.vstack([pairs for pairs, _ in parts], format="csr")
-    ends, facts = (sources[row_numbers(pairs)], pairs.indices), np.concatenate([facts for _, facts in parts])
+    ends = sources[row_numbers(pairs)], pairs.indices
+    evidence = np.concatenate([each for _, each in parts])
     details = {"method": method, **predictor.details}
     if predictor.check:
-        details["backtest"] = summary(predictor.check, seed).to_dict("records")
+        details["backtest"] = summary(predictor.check, asked.seed).to_dict("records")
     del parts, predictor, answer  # gigabytes on a large graph, and the words need the room
     pieces = chunks(pairs.nnz, WORDED_AT_ONCE) or [slice(0)]
     words = pd.concat(
-        [reasons.words(ends[0][at], ends[1][at], facts[at]) for at in pieces], ignore_index=True
+        [reasons.words(ends[0][at], ends[1][at], evidence[at]) for at in pieces], ignore_index=True
     )
-    del reasons, facts
+    del reasons, evidence
     source, target = map(graph.describe, ends)
     rows = pd.DataFrame(
         {
@@ -99,16 +86,19 @@ def links(
         }
     )
     if len(sources) and rows.empty:
-        log.info(
-            "There is no one to suggest: everyone whom %s can reach is a contact already or ruled out.",
-            method,
+        notes.note(
+            f"There is no one to suggest: everyone whom {method} can reach is a contact already or ruled out."
         )
 
     _report(details)
     if typed:
         rows = rows.assign(relation=typed.type, adverse=typed.is_adverse)
     stored = _stored(
-        typed.stored_as if typed else "SUGGESTED", graph, person, rows, [source["label"], target["label"]]
+        typed.stored_as if typed else "SUGGESTED",
+        graph,
+        asked.person,
+        rows,
+        [source["label"], target["label"]],
     )
     named = rows.assign(source_name=source["name"], target_name=target["name"])
     return Answer(named, stored, details)
@@ -132,7 +122,7 @@ def _relation(graph: Graph, name: str | None, method: str, adverse: Names, signe
         )
     relation = Relation.of(graph, name, adverse, signed)
     if relation.is_adverse:
-        log.info(
+        notes.note(
             f"{relation.type} is adverse: these pairs are at risk of friction. They are no introductions."
         )
     return relation
@@ -176,27 +166,27 @@ def _across(graph: Graph, rules: Rules, across: str) -> Rules:
     groups = sparse.csr_array((np.ones(len(codes)), (values.index, codes)), shape=(graph.size, len(names)))
     placed = np.diff(groups.indptr) > 0
     if unplaced := int((rules.open & ~placed).sum()):
-        log.info("People with no %s are left out: %s.", across, f"{unplaced:,}")
+        notes.note(f"People with no {across} are left out: {unplaced:,}.")
     return replace(rules, open=rules.open & placed, groups=groups)
 
 
 def _sources(graph: Graph, rules: Rules, person: str | None) -> Ints:
     if person is None:
         if loners := int((~graph.connected).sum()):
-            log.info("Nodes without edges are left out: %s of %s.", f"{loners:,}", f"{graph.size:,}")
+            notes.note(f"Nodes without edges are left out: {loners:,} of {graph.size:,}.")
         return np.flatnonzero(rules.open)
     one = find(graph, person)
     if not rules.open[one]:
         why = "has no ties to start from" if not graph.connected[one] else "is not among the people compared"
         why = "has left" if has_left(graph)[one] else why
-        log.info("%s %s, so there are no suggestions.", graph.nodes["name"].iloc[one], why)
+        notes.note(f"{graph.nodes['name'].iloc[one]} {why}, so there are no suggestions.")
     return np.array([one])[: int(rules.open[one])]
 
 
 def _report(details: Mapping[str, Any]) -> None:
     if weights := details.get("weights"):
         shown = ", ".join(f"{name} {weight:+.2f}" for name, weight in weights.items())
-        log.info("What makes a tie lead to new ones here, per standard deviation: %s.", shown)
+        notes.note(f"What makes a tie lead to new ones here, per standard deviation: {shown}.")
     if checked := [row for row in details.get("backtest", ()) if row["metric"] == "ndcg@10"]:
         shown = ", ".join(f"{row['method']} {row['value']:.3f}" for row in checked)
-        log.info("NDCG@10 on the latest part of this history: %s.", shown)
+        notes.note(f"NDCG@10 on the latest part of this history: {shown}.")

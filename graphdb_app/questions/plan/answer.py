@@ -1,29 +1,28 @@
 """A project's plan, joined with the org chart, the processes and the risk register."""
 
-import logging
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from pydantic import NonNegativeInt
 from scipy import sparse
 
+from graphdb_app.base import notes
 from graphdb_app.base.arrays import Floats, Ints
 from graphdb_app.base.matrices import flipped, keep_rows, row
 from graphdb_app.base.times import DAY, day
 from graphdb_app.base.wording import count, sentence
+from graphdb_app.catalogue.organisation import Plan
 from graphdb_app.errors import InputError, Unanswerable
+from graphdb_app.facts.core import Facts
 from graphdb_app.facts.organisation import Organisation
 from graphdb_app.facts.schedule import Schedule
-from graphdb_app.graph.core import Graph
 from graphdb_app.graph.dates import dates
-from graphdb_app.graph.lookup import Names, find, find_all
+from graphdb_app.graph.lookup import find, find_all
 from graphdb_app.questions.answer import Answer, NodeValues, Stored, Ties
 from graphdb_app.questions.plan.handovers import silent_handovers
 from graphdb_app.questions.plan.reach import Reach
 
-log = logging.getLogger(__name__)
 NOTHING = np.empty(0, int)
 
 
@@ -36,29 +35,24 @@ class Finding(NamedTuple):
     hours: float = np.nan
 
 
-def plan(
-    graph: Graph,
-    *,
-    project: str | None = None,
-    late: Names = (),
-    top: NonNegativeInt = 10,
-    adverse: Names = (),
-) -> Answer:
+def plan(facts: Facts, asked: Plan) -> Answer:
     """The findings on one project, or on each. `late` names tasks to suppose late.
 
     A project's rows are a `summary`, its whole `critical` path in order, and at most `top` each of `cycle`,
     `late`, `risk` and `handover`. Hours are working hours from now. What is stored covers every project.
     """
-    org = Organisation(graph, adverse, silence=False)
+    graph, org = facts.graph, facts.organisation(silence=False)
     if not org.labelled("Project").any() or not (org.in_project.nnz or org.threatens.nnz):
         raise Unanswerable(
             "`plan` needs tasks that are part of a project. Load a tasks table with `project`, `depends_on`, "
             "`estimate` and `due` columns, or an export of Jira, Asana or MS Project."
         )
     projects = (
-        np.flatnonzero(org.labelled("Project")) if project is None else [find(graph, project, "Project")]
+        np.flatnonzero(org.labelled("Project"))
+        if asked.project is None
+        else [find(graph, asked.project, "Project")]
     )
-    supposed = find_all(graph, late, "Task")
+    supposed = find_all(graph, asked.late, "Task")
     if len(over := supposed[~org.open[supposed]]):
         raise InputError(f"--late takes open tasks, and {org.ids[over[0]]} is not open.")
     plans = Plans(org, supposed)
@@ -74,12 +68,12 @@ def plan(
             why,
         )
         for each in projects
-        for kind, node, why, people, processes, hours in plans.findings(int(each), top or graph.size)
+        for kind, node, why, people, processes, hours in plans.findings(int(each), asked.top or graph.size)
     ]
     table = pd.DataFrame(
         rows, columns=["project", "kind", "id", "name", "hours", "people", "processes", "reason"]
     )
-    return Answer(table, () if late else plans.stored(), {"as_of": day(plans.schedule.now)})
+    return Answer(table, () if asked.late else plans.stored(), {"as_of": day(plans.schedule.now)})
 
 
 class Plans:
@@ -111,7 +105,7 @@ class Plans:
         )
         self._handovers = list(self.handovers.itertuples())
         if org.open.any() and np.isnan(self.due[org.open]).all():
-            log.info(
+            notes.note(
                 "No open task has a `due` date, so none is known to be late. Suppose one with --late TASK."
             )
 

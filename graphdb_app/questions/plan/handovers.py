@@ -1,17 +1,14 @@
 """Open tasks that wait for each other, while their owners have never been in contact."""
 
-import logging
-
 import numpy as np
 import pandas as pd
 
+from graphdb_app.base import notes
 from graphdb_app.base.arrays import Ints
 from graphdb_app.base.wording import sentence
 from graphdb_app.facts.organisation import Organisation
 from graphdb_app.facts.schedule import Schedule
 from graphdb_app.graph.core import pair_keys
-
-log = logging.getLogger(__name__)
 
 DEEPEST_CHART = 15
 
@@ -50,7 +47,7 @@ def _in_contact(org: Organisation, pairs: pd.DataFrame) -> pd.Series:
         graph.typed("REPORTS_TO", "SHARED_PROJECT", "SHARED_TASK").all()
         and not graph.typed("SHARED_TASK").any()
     ):
-        log.info("No messages, meetings or reviews are loaded, so who has never talked is not known.")
+        notes.note("No messages, meetings or reviews are loaded, so who has never talked is not known.")
         return pd.Series(True, pairs.index)
     met = ~graph.typed("SHARED_PROJECT")
     wanted = pair_keys(pairs["person"].to_numpy(), pairs["other"].to_numpy(), directed=False)

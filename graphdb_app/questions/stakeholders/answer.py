@@ -4,15 +4,14 @@ Each way is scaled to 0..1 among the people who are here, and score = 1 − Π(1
 one way is enough to be listed, and each further way adds less.
 """
 
-import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from pydantic import NonNegativeInt, PositiveInt
 from scipy import sparse
 
+from graphdb_app.base import notes
 from graphdb_app.base.arrays import Bools, Floats, Ints
 from graphdb_app.base.matrices import (
     counts,
@@ -31,15 +30,14 @@ from graphdb_app.base.matrices import (
 )
 from graphdb_app.base.times import DAY
 from graphdb_app.base.wording import count, listing, people, percent, sentence
+from graphdb_app.catalogue.organisation import Stakeholders
 from graphdb_app.errors import Unanswerable
-from graphdb_app.facts.organisation import Organisation
+from graphdb_app.facts.core import Facts
 from graphdb_app.facts.presence import listed
 from graphdb_app.graph.core import PERSON, Graph
-from graphdb_app.graph.lookup import Names, find
+from graphdb_app.graph.lookup import find
 from graphdb_app.questions.answer import Answer, NodeValues, Stored, Ties
 from graphdb_app.questions.stakeholders.standing import Standing
-
-log = logging.getLogger(__name__)
 
 WEIGHTS = {"core": 0.6, "hub": 0.5, "broker": 0.4, "knowledge": 0.5, "blocking": 0.4, "owner": 0.3}
 FULL_AT_LEAST = {"knowledge": 0.02, "blocking": 5.0, "owner": 1.0}
@@ -58,34 +56,18 @@ class Way:
     words: Callable[[int, int], str]
 
 
-def stakeholders(
-    graph: Graph,
-    *,
-    project: str | None = None,
-    top: NonNegativeInt = 20,
-    among: Names = (),
-    adverse: Names = (),
-    store: bool = False,
-    samples: PositiveInt | None = None,
-    seed: int = 0,
-) -> Answer:
-    """`store` adds what `--write` keeps: everyone's score, and the leading stakeholders of every project."""
-    chosen = None if project is None else _project(graph, project)
-    standing = _standing(graph, adverse, samples, seed)
+def stakeholders(facts: Facts, asked: Stakeholders) -> Answer:
+    """What is stored is more than the rows: everyone's score, and the leading stakeholders of every project."""
+    graph = facts.graph
+    chosen = None if asked.project is None else _project(graph, asked.project)
+    standing = _standing(facts, asked.samples, asked.seed)
     org = standing.org
     ways = _overall(standing) if chosen is None else _by_project(standing, np.arange(graph.size) == chosen)
-    rows = _rows(standing, ways, top, listed(graph, among)).drop(columns=["project", "rank"])
+    rows = _rows(standing, ways, asked.top, listed(graph, asked.among)).drop(columns=["project", "rank"])
     if rows.empty:
-        log.info("Nobody who is still here, and among those asked about, has a part in it.")
+        notes.note("Nobody who is still here, and among those asked about, has a part in it.")
     details = {"half_life_days": org.recency.half_life / DAY} if np.isfinite(org.recency.half_life) else {}
-    return Answer(rows, _stored(standing) if store else (), details)
-
-
-def project_stakeholders(
-    graph: Graph, *, top: NonNegativeInt = STORED_PER_PROJECT, adverse: Names = (), seed: int = 0
-) -> Answer:
-    """The leading stakeholders of every project at once, with `project` and `rank` columns."""
-    return Answer(_every_project(_standing(graph, adverse, None, seed), top))
+    return Answer(rows, _stored(standing) if facts.storing else (), details)
 
 
 def _project(graph: Graph, name: str) -> int:
@@ -94,12 +76,13 @@ def _project(graph: Graph, name: str) -> int:
     return find(graph, name, "Project")
 
 
-def _standing(graph: Graph, adverse: Names, samples: int | None, seed: int) -> Standing:
+def _standing(facts: Facts, samples: int | None, seed: int) -> Standing:
+    graph = facts.graph
     if not graph.labelled(PERSON).any():
         raise Unanswerable(
             "`stakeholders` needs people. Load a people table, or an edge list between people."
         )
-    org = Organisation(graph, adverse)
+    org = facts.organisation()
     lacking = {
         "Nothing is dated, so old and recent activity count alike.": not org.recency.dated,
         "No ties between people are known, so there are no hubs or brokers.": not org.closeness.nnz,
@@ -111,11 +94,11 @@ def _standing(graph: Graph, adverse: Names, samples: int | None, seed: int) -> S
         "blocking work (tasks with `depends_on`)": graph.typed("DEPENDS_ON").any(),
         "a comparison with the org chart (`manager`)": org.reports_to.nnz,
     }
-    notes = [note for note, holds in lacking.items() if holds]
+    caveats = [note for note, holds in lacking.items() if holds]
     if missing := [name for name, known in needs.items() if not known]:
-        notes.append(f"Left out for lack of data: {listing(missing)}.")
-    if notes:
-        log.info(" ".join(notes))
+        caveats.append(f"Left out for lack of data: {listing(missing)}.")
+    if caveats:
+        notes.note(" ".join(caveats))
     return Standing(org, samples, seed)
 
 
@@ -161,12 +144,14 @@ def _by_project(standing: Standing, projects: Bools) -> dict[str, Way]:
         return f"has {percent(entry(recent, project, person))} of its recent work ({tally})"
 
     def hub_words(project: int, person: int) -> str:
-        crew, mine, theirs = np.intersect1d(row(turned_to, person), row(core, project), return_indices=True)
+        members, mine, theirs = np.intersect1d(
+            row(turned_to, person), row(core, project), return_indices=True
+        )
         force = row_values(turned_to, person)[mine] * row_values(core, project)[theirs]
-        closest = org.named(crew[np.argsort(-force.round(12), kind="stable")[:2]])
+        closest = org.named(members[np.argsort(-force.round(12), kind="stable")[:2]])
         return (
-            f"works with {len(crew):,} of its people, above all {closest}"
-            if len(crew) > 2
+            f"works with {len(members):,} of its people, above all {closest}"
+            if len(members) > 2
             else f"works with {closest}"
         )
 

@@ -1,36 +1,33 @@
 """Who should join a team, form one, or take someone's place."""
 
-import logging
-from collections.abc import Sequence
 from dataclasses import replace as changed
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from pydantic import Field, NonNegativeInt
 from scipy import sparse
 
 from graphdb_app.algorithms.staffing import METHODS
 from graphdb_app.algorithms.staffing.scenes import outsiders
 from graphdb_app.algorithms.staffing.vectors import with_layer
+from graphdb_app.base import notes
 from graphdb_app.base.arrays import Bools, Floats, Ints
 from graphdb_app.base.matrices import largest_first, row, row_values
-from graphdb_app.base.times import Moment
 from graphdb_app.base.wording import count, listing, people, percent, sentence
+from graphdb_app.catalogue.staffing import EvaluateTeam, Team
 from graphdb_app.errors import InputError, Unanswerable
 from graphdb_app.evaluation.team import backtest
-from graphdb_app.facts.closeness import is_adverse, timeline
+from graphdb_app.facts.closeness import is_adverse
+from graphdb_app.facts.core import Facts
 from graphdb_app.facts.presence import listed
 from graphdb_app.facts.work import Work, find_skills
-from graphdb_app.graph.core import PERSON, Graph
+from graphdb_app.graph.core import PERSON
 from graphdb_app.graph.lookup import Names, find, find_all
 from graphdb_app.questions import checks
 from graphdb_app.questions.answer import Answer, Ties, best
-from graphdb_app.questions.team.candidates import BASELINES, Crew
-from graphdb_app.questions.team.reasons import Facts
+from graphdb_app.questions.team.candidates import BASELINES, Candidates
+from graphdb_app.questions.team.reasons import Evidence
 from graphdb_app.questions.team.skills import MOST_PARTS, formed, needs_of
-
-log = logging.getLogger(__name__)
 
 SKILL_WEIGHT = 0.6
 """In the score of a replacement; ties to those who stay have the rest."""
@@ -38,41 +35,28 @@ TESTED_PERIODS = 3
 Found = tuple[pd.DataFrame, dict[str, Any]]
 
 
-def team(
-    graph: Graph,
-    *,
-    join: str | None = None,
-    members: Names = (),
-    skills: Names = (),
-    replace: str | None = None,
-    method: str = METHODS.default,
-    layer: str | None = None,
-    size: Annotated[int, Field(ge=1, le=100)] | None = None,
-    top: NonNegativeInt = 10,
-    exclude: Names = (),
-    max_load: NonNegativeInt | None = None,
-    among: Names = (),
-    adverse: Names = (),
-    unweighted: bool = False,
-    seed: int = 0,
-) -> Answer:
-    if not (join or members or skills or replace):
+def team(facts: Facts, asked: Team) -> Answer:
+    graph, join, skills, replace, method = facts.graph, asked.join, asked.skills, asked.replace, asked.method
+    if not (join or asked.members or skills or replace):
         raise InputError("Say which team: --join PROJECT, --with ID..., --skills a,b,c or --replace ID.")
     METHODS.function(method)
-    if layer is not None:
+    if asked.layer is not None:
         if method not in (METHODS.default, "embedding"):
             raise InputError(
                 f"--layer compares vectors. To run {method} on one relationship type, use --type."
             )
-        graph, method = with_layer(graph, layer, seed), "embedding"
-    work, line = Work(graph), timeline(graph, adverse, unweighted)
-    named, groups = find_all(graph, members, PERSON), _groups(work, join)
+        graph, method = with_layer(graph, asked.layer, asked.seed), "embedding"
+        facts = changed(facts, graph=graph, derived={})
+    work, line = facts.work, facts.timeline
+    named, groups = find_all(graph, asked.members, PERSON), _groups(work, join)
     leaver = find_all(graph, [replace] if replace else [], PERSON)
-    allowed = listed(graph, among) & (work.load <= (np.inf if max_load is None else max_load))
-    allowed[find_all(graph, exclude, PERSON)] = allowed[leaver] = False
+    allowed = listed(graph, asked.among) & (
+        work.load <= (np.inf if asked.max_load is None else asked.max_load)
+    )
+    allowed[find_all(graph, asked.exclude, PERSON)] = allowed[leaver] = False
     eligible = allowed[work.labelled(PERSON)] & line.now.here
-    crew = Crew(work, line, is_adverse(graph, adverse), eligible, method, seed)
-    given = np.searchsorted(crew.nodes, named)
+    pool = Candidates(work, line, is_adverse(graph, facts.adverse), eligible, method, asked.seed)
+    given = np.searchsorted(pool.nodes, named)
     shares = line.now.teams(groups).sum(axis=0)
     shares[given] = shares.max() or 1
     subjects = next((each for each in (leaver, groups) if len(each)), named)
@@ -80,45 +64,48 @@ def team(
     if join and not shares.any() and not replace:
         skills = skills or _skills_of_tasks(work, groups, join)
     if replace:
-        rows, details = _replacements(crew, int(np.searchsorted(crew.nodes, leaver[0])), shares, skills, top)
+        rows, details = _replacements(
+            pool, int(np.searchsorted(pool.nodes, leaver[0])), shares, skills, asked.top
+        )
     elif skills and not (join and shares.any()):
-        rows, details = formed(crew, skills, given, size)
+        rows, details = formed(pool, skills, given, asked.size)
         subjects = (
             groups if join else np.unique(np.concatenate([find_skills(graph, each) for each in skills]))
         )
     else:
-        rows, details = _joiners(crew, _team(crew, shares), skills, _places(crew, shares, size) or top)
+        rows, details = _joiners(
+            pool, _team(pool, shares), skills, _places(pool, shares, asked.size) or asked.top
+        )
     if rows.empty:
-        log.info("There is nobody to suggest: all others are gone, ruled out, or out of this method's reach.")
-    asked = {"join": join, "with": ", ".join(members), "skills": ", ".join(skills), "replace": replace}
-    ties = rows[["id", "rank", "score", "reason"]].rename(columns={"id": "source"})
-    ties = ties.assign(question=sentence([f"{key} {value}" for key, value in asked.items() if value]))
+        notes.note(
+            "There is nobody to suggest: all others are gone, ruled out, or out of this method's reach."
+        )
+    given_as = {
+        "join": join,
+        "with": ", ".join(asked.members),
+        "skills": ", ".join(asked.skills),
+        "replace": replace,
+    }
+    question = sentence([f"{key} {value}" for key, value in given_as.items() if value])
+    ties = rows[["id", "rank", "score", "reason"]].rename(columns={"id": "source"}).assign(question=question)
     ties = ties.merge(graph.nodes["id"].iloc[subjects].rename("target"), how="cross")
-    return Answer(
-        rows, (Ties("SUGGESTED_FOR", PERSON, graph.nodes["label"].iloc[subjects[0]], ties),), details
-    )
+    label = graph.nodes["label"].iloc[subjects[0]]
+    return Answer(rows, (Ties("SUGGESTED_FOR", PERSON, label, ties, about=("question", question)),), details)
 
 
-def evaluate_team(
-    graph: Graph,
-    *,
-    methods: Names = (),
-    cuts: Sequence[Moment] = (),
-    days: checks.Days | None = None,
-    adverse: Names = (),
-    unweighted: bool = False,
-    seed: int = 0,
-) -> pd.DataFrame:
+def evaluate_team(facts: Facts, asked: EvaluateTeam) -> pd.DataFrame:
     """The methods and their baselines on the known people who next joined each project or area."""
-    line = timeline(graph, adverse, unweighted)
-    spans = checks.spans(cuts, days, 90, lambda: line.latest(TESTED_PERIODS))
-    rows = backtest(line, spans, [*(methods or METHODS.methods), *BASELINES], seed)
+    line = facts.timeline
+    spans = checks.spans(asked.cuts, asked.days, 90, lambda: line.latest(TESTED_PERIODS))
+    rows = backtest(line, spans, [*(asked.methods or METHODS.methods), *BASELINES], asked.seed)
     if rows.empty:
         raise Unanswerable(
             "There is nothing to test on: it takes dated tasks or memberships that show known people joining "
             "projects or areas after the cut, and at least 21 such joins when no --cut is given."
         )
-    log.info(f"Tested on {count(rows.attrs['joins'], 'join')}, in {count(rows.attrs['groups'], 'ranking')}.")
+    notes.note(
+        f"Tested on {count(rows.attrs['joins'], 'join')}, in {count(rows.attrs['groups'], 'ranking')}."
+    )
     return rows
 
 
@@ -135,7 +122,7 @@ def _groups(work: Work, join: str | None) -> Ints:
             areas = find_skills(work.graph, join)
         except InputError as no_skill:
             raise (no_project if work.labelled("Project").any() else no_skill) from None
-    log.info(
+    notes.note(
         f"No one project is called {join!r}; using the work in {listing(work.graph.nodes['name'].iloc[areas])}."
     )
     return areas
@@ -148,16 +135,16 @@ def _skills_of_tasks(work: Work, groups: Ints, join: str) -> list[str]:
         raise Unanswerable(
             f"Nobody has worked in {join} yet. Say what it needs with --skills, or give --with."
         )
-    log.info(f"Nobody has worked in {join} yet, so a team is formed for the skills that its tasks require.")
+    notes.note(f"Nobody has worked in {join} yet, so a team is formed for the skills that its tasks require.")
     return list(work.graph.nodes["id"].iloc[largest_first(needed, 0)[:MOST_PARTS]])
 
 
-def _team(crew: Crew, shares: Floats) -> sparse.csr_array:
-    return crew.as_team(np.flatnonzero(shares), shares[shares > 0])
+def _team(pool: Candidates, shares: Floats) -> sparse.csr_array:
+    return pool.as_team(np.flatnonzero(shares), shares[shares > 0])
 
 
-def _places(crew: Crew, shares: Floats, size: int | None) -> int:
-    members = int(((shares > 0) & crew.scene.here).sum())
+def _places(pool: Candidates, shares: Floats, size: int | None) -> int:
+    members = int(((shares > 0) & pool.scene.here).sum())
     if size and size <= members:
         raise InputError(
             f"The team has {people(members)} already. --size is the whole team's; --top counts rows."
@@ -170,39 +157,39 @@ def _best(scores: Floats, free: Bools, top: int) -> Ints:
     return np.asarray(best(table, top)["person"])
 
 
-def _joiners(crew: Crew, members: sparse.csr_array, skills: Names, top: int) -> Found:
-    free = crew.eligible & outsiders(crew.scene, members)
-    needs = needs_of(crew, skills, free) if skills else []
+def _joiners(pool: Candidates, members: sparse.csr_array, skills: Names, top: int) -> Found:
+    free = pool.eligible & outsiders(pool.scene, members)
+    needs = needs_of(pool, skills, free) if skills else []
     if needs:
         free &= np.any([need.holders for need in needs], axis=0)
-    scorer, details = crew.scorer()
-    scores, drivers = crew.unburdened(scorer.score(members)), scorer.drivers(members)
+    scorer, details = pool.scorer()
+    scores, drivers = pool.unburdened(scorer.score(members)), scorer.drivers(members)
     chosen = _best(scores, free, top)
-    facts = Facts(crew, members, chosen)
+    evidence = Evidence(pool, members, chosen)
     if needs:
         drivers.pop("skills", None)
 
     def reason(person: int) -> str:
-        held = [need.told(facts.past, crew.nodes[person]) for need in needs if need.holders[person]]
-        return sentence([*held, facts.reason(person, drivers)])
+        held = [need.told(evidence.past, pool.nodes[person]) for need in needs if need.holders[person]]
+        return sentence([*held, evidence.reason(person, drivers)])
 
-    staying = members.indices[crew.scene.here[members.indices]]
-    return crew.table(chosen, scores[chosen], reason, staying), details
+    staying = members.indices[pool.scene.here[members.indices]]
+    return pool.table(chosen, scores[chosen], reason, staying), details
 
 
-def _replacements(crew: Crew, leaver: int, shares: Floats, skills: Names, top: int) -> Found:
+def _replacements(pool: Candidates, leaver: int, shares: Floats, skills: Names, top: int) -> Found:
     """score = 0.6 · the share of the leaver's skills held + 0.4 · √(closeness, as a share of the closest's)."""
-    name, node, free = crew.names[leaver], crew.nodes[leaver], crew.eligible & (shares == 0)
+    name, node, free = pool.names[leaver], pool.nodes[leaver], pool.eligible & (shares == 0)
     if not shares.any():
-        contacts = crew.scene.contact()
+        contacts = pool.scene.contact()
         shares[row(contacts, leaver)] = row_values(contacts, leaver)
-        log.info(f"No team is named, so those who stay are the people whom {name} has dealt with.")
+        notes.note(f"No team is named, so those who stay are the people whom {name} has dealt with.")
     shares[leaver] = 0
-    shares *= crew.scene.here
+    shares *= pool.scene.here
     if skills:
-        free &= np.any([need.holders for need in needs_of(crew, skills, free)], axis=0)
-    own = crew.work.strength[[node]].toarray()[0]
-    held = crew.work.strength[crew.nodes]
+        free &= np.any([need.holders for need in needs_of(pool, skills, free)], axis=0)
+    own = pool.work.strength[[node]].toarray()[0]
+    held = pool.work.strength[pool.nodes]
     held.data = np.minimum(held.data, own[held.indices])
     held.eliminate_zeros()
     if not (own.any() or shares.any()):
@@ -214,22 +201,22 @@ def _replacements(crew: Crew, leaver: int, shares: Floats, skills: Names, top: i
     details: dict[str, Any] = {}
     if shares.any():
         # `auto` learns who joins from outside, which says nothing of the colleagues who are candidates here.
-        method = "ppr" if crew.method == "auto" else crew.method
-        scorer, details = changed(crew, timeline=crew.timeline.without(node), method=method).scorer()
-        closeness = scorer.score(_team(crew, shares))
+        method = "ppr" if pool.method == "auto" else pool.method
+        scorer, details = changed(pool, timeline=pool.timeline.without(node), method=method).scorer()
+        closeness = scorer.score(_team(pool, shares))
         closeness = np.sqrt(closeness / (closeness[free].max(initial=0) or 1))
     if not (own.any() and shares.any()):
-        log.info(
+        notes.note(
             f"{name} has no {'colleagues left' if own.any() else 'skills on record'}, so that is not weighed."
         )
-    scores = crew.unburdened(SKILL_WEIGHT * match + (1 - SKILL_WEIGHT) * closeness)
+    scores = pool.unburdened(SKILL_WEIGHT * match + (1 - SKILL_WEIGHT) * closeness)
     chosen = _best(scores, free, top)
-    facts = Facts(crew, sparse.csr_array(shares[None]), chosen)
+    evidence = Evidence(pool, sparse.csr_array(shares[None]), chosen)
 
     def reason(person: int) -> str:
-        shared = listing(facts.past.names[largest_first(held, person)], 2)
+        shared = listing(evidence.past.names[largest_first(held, person)], 2)
         skilled = f"matches {percent(match[person])} of {name}'s skills ({shared})" if shared else ""
         lacking = f"has none of {name}'s skills" * bool(own.any())
-        return sentence([skilled or lacking, facts.ties(person) or "no close tie to those who stay"])
+        return sentence([skilled or lacking, evidence.ties(person) or "no close tie to those who stay"])
 
-    return crew.table(chosen, scores[chosen], reason, np.flatnonzero(shares)), details
+    return pool.table(chosen, scores[chosen], reason, np.flatnonzero(shares)), details

@@ -1,6 +1,5 @@
 """What every use of `team` shares: who may be picked, how people score for a team, and why."""
 
-import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,6 +13,7 @@ from graphdb_app.algorithms.staffing import METHODS
 from graphdb_app.algorithms.staffing.joining import Scorer
 from graphdb_app.algorithms.staffing.scenes import Scene, Timeline
 from graphdb_app.algorithms.staffing.vectors import has_stored
+from graphdb_app.base import notes
 from graphdb_app.base.arrays import Bools, Floats, Ints
 from graphdb_app.base.matrices import row
 from graphdb_app.base.models import remembered
@@ -23,15 +23,13 @@ from graphdb_app.facts.work import Work
 from graphdb_app.graph.core import PERSON
 from graphdb_app.questions import checks
 
-log = logging.getLogger(__name__)
-
 HALVING_LOAD = 10
 """A candidate with this many open tasks has half the score."""
 BASELINES = ("ppr", "popularity")
 
 
 @dataclass(frozen=True)
-class Crew:
+class Candidates:
     """People are numbered as in the scene. `nodes` gives their positions in the whole graph."""
 
     work: Work
@@ -76,14 +74,16 @@ class Crew:
         """The method, trained, and the details of the answer: with a backtest if it learned anything."""
         timeline, method = self.timeline, self.method
         if method == "embedding" and not has_stored(timeline.whole):
-            log.info("No stored embedding can be used, so one is made for this answer; see `embed --write`.")
+            notes.note(
+                "No stored embedding can be used, so one is made for this answer; see `embed --write`."
+            )
         scorer: Scorer = METHODS.bind(method, seed=self.seed)(timeline)
         details = {"method": method, **scorer.details}
         if details.get("joins_learned_from") == 0:
             instead = (
                 "fixed weights for ties, skills and teams" if method == "auto" else "personalised PageRank"
             )
-            log.info(
+            notes.note(
                 f"Too few people have joined a project or area at a known time to learn from; using {instead}."
             )
         elif "joins_learned_from" in details:

@@ -11,7 +11,7 @@ from graphdb_app.base.matrices import keep_columns, largest_first, row, row_valu
 from graphdb_app.base.times import DAY, day
 from graphdb_app.base.wording import count, listing, sentence
 from graphdb_app.facts.experience import Experience
-from graphdb_app.questions.team.candidates import Crew
+from graphdb_app.questions.team.candidates import Candidates
 
 CLAUSES = 2
 NOUNS = {
@@ -22,14 +22,14 @@ NOUNS = {
 }
 
 
-class Facts:
+class Evidence:
     """What is true of some `people` and a team. Each method gives a clause, or nothing."""
 
-    def __init__(self, crew: Crew, team: sparse.csr_array, people: Ints) -> None:
-        self.crew, self.scene, self.work = crew, crew.scene, crew.work
+    def __init__(self, pool: Candidates, team: sparse.csr_array, people: Ints) -> None:
+        self.pool, self.scene, self.work = pool, pool.scene, pool.work
         self.members = team.toarray()[0]
-        self.past = Experience(self.work, crew.nodes[people], self.work.finished, "finished")
-        graph, wanted = self.scene.people, np.isin(np.arange(len(crew.nodes)), people)
+        self.past = Experience(self.work, pool.nodes[people], self.work.finished, "finished")
+        graph, wanted = self.scene.people, np.isin(np.arange(len(pool.nodes)), people)
         real = np.flatnonzero(graph.source != graph.target)
         own, events = np.append(graph.source[real], graph.target[real]), np.tile(real, 2)
         entries = (np.ones(wanted[own].sum()), (own[wanted[own]], events[wanted[own]]))
@@ -37,7 +37,7 @@ class Facts:
         self.types = graph.events["type"].to_numpy(object)
         self.source, self.target, self.time = graph.source, graph.target, graph.time
         self.touch = self.scene.steps @ self.members
-        self.strength = self.work.strength[crew.nodes]
+        self.strength = self.work.strength[pool.nodes]
         self.shared = keep_columns(self.strength, self.members @ shares(self.strength))
         involved = keep_columns(self.scene.involvement(), self.work.labelled("Project"))
         self.shared_projects = keep_columns(involved, self.members @ shares(involved))
@@ -54,7 +54,7 @@ class Facts:
         return sentence(clauses) or "no tie or skill in common with the team"
 
     def ties(self, person: int) -> str:
-        events, names = row(self.events, person), self.crew.names
+        events, names = row(self.events, person), self.pool.names
         others = self.source[events] + self.target[events] - person
         inside = self.members[others] > 0
         if not inside.any():
@@ -70,7 +70,7 @@ class Facts:
         return f"knows {listing(names[first], 2)} ({', '.join(kinds)}{when})"
 
     def _go_between(self, person: int) -> str:
-        steps, names = self.scene.steps, self.crew.names
+        steps, names = self.scene.steps, self.pool.names
         contacts = row(steps, person)
         pull = row_values(steps, person) * self.touch[contacts] * self.scene.here[contacts]
         for between in contacts[np.argsort(-pull, kind="stable")][: np.count_nonzero(pull)]:
@@ -81,12 +81,12 @@ class Facts:
 
     def skills(self, person: int) -> str:
         shared = largest_first(self.shared, person)
-        return self.past.knows(self.crew.nodes[person], shared[0]) if len(shared) else ""
+        return self.past.knows(self.pool.nodes[person], shared[0]) if len(shared) else ""
 
     def projects(self, person: int) -> str:
         for project in largest_first(self.shared_projects, person)[:1]:
             return (
-                self.past.told(self.crew.nodes[person], project, "in")
+                self.past.told(self.pool.nodes[person], project, "in")
                 or f"has a part in {self.past.names[project]}"
             )
         return ""
@@ -102,7 +102,7 @@ class Facts:
         if not np.isfinite(recency.half_life):
             return self.contacts(person)
         since = (recency.now - recency.half_life) // DAY * DAY
-        tasks = (self.work.finished_at[row(self.work.assigned, self.crew.nodes[person])] >= since).sum()
+        tasks = (self.work.finished_at[row(self.work.assigned, self.pool.nodes[person])] >= since).sum()
         events = row(self.events, person)
         events = events[self.time[events] >= since]
         met = len(np.unique(self.source[events] + self.target[events]))

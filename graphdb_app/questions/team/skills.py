@@ -1,12 +1,12 @@
 """Forming a team that covers some skills."""
 
-import logging
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from graphdb_app.base import notes
 from graphdb_app.base.arrays import Bools, Floats, Ints
 from graphdb_app.base.matrices import keep_columns, keep_rows, largest_first, row_max
 from graphdb_app.base.wording import listing, people, sentence
@@ -14,10 +14,8 @@ from graphdb_app.errors import InputError, Unanswerable
 from graphdb_app.facts.experience import Experience
 from graphdb_app.facts.work import find_skills
 from graphdb_app.graph.lookup import Names
-from graphdb_app.questions.team.candidates import HALVING_LOAD, Crew
-from graphdb_app.questions.team.reasons import Facts
-
-log = logging.getLogger(__name__)
+from graphdb_app.questions.team.candidates import HALVING_LOAD, Candidates
+from graphdb_app.questions.team.reasons import Evidence
 
 MOST_PARTS = 30
 """Skills and given members together."""
@@ -34,12 +32,12 @@ class Need:
     holders: Bools
 
     @classmethod
-    def of(cls, crew: Crew, text: str, among: Bools) -> "Need":
-        work, skills = crew.work, find_skills(crew.work.graph, text)
+    def of(cls, pool: Candidates, text: str, among: Bools) -> "Need":
+        work, skills = pool.work, find_skills(pool.work.graph, text)
         if len(skills) > 1:
-            log.info(f"{text!r} is met by any of {listing(work.graph.nodes['name'].iloc[skills], 5)}.")
-        strength = row_max(work.strength[crew.nodes][:, skills])
-        declared = work.declared[crew.nodes][:, skills].sum(axis=1) > 0
+            notes.note(f"{text!r} is met by any of {listing(work.graph.nodes['name'].iloc[skills], 5)}.")
+        strength = row_max(work.strength[pool.nodes][:, skills])
+        declared = work.declared[pool.nodes][:, skills].sum(axis=1) > 0
         strong = (strength > 0) & (strength >= ENOUGH * strength[among].max(initial=0))
         return cls(text, skills, strength, among & (declared | strong))
 
@@ -49,13 +47,13 @@ class Need:
         return past.knows(node, largest_first(own, 0)[0])
 
 
-def needs_of(crew: Crew, texts: Names, among: Bools) -> list[Need]:
+def needs_of(pool: Candidates, texts: Names, among: Bools) -> list[Need]:
     """Those that someone `among` these can meet; the others are reported."""
     if len(texts) > MOST_PARTS:
         raise InputError(f"A team is formed for at most {MOST_PARTS} skills.")
-    needs = [Need.of(crew, text, among) for text in dict.fromkeys(texts)]
+    needs = [Need.of(pool, text, among) for text in dict.fromkeys(texts)]
     unmet = [
-        f"{need.text} (known to {listing(crew.names[need.strength > 0])})"
+        f"{need.text} (known to {listing(pool.names[need.strength > 0])})"
         if need.strength.any()
         else need.text
         for need in needs
@@ -65,11 +63,13 @@ def needs_of(crew: Crew, texts: Names, among: Bools) -> list[Need]:
     if len(unmet) == len(needs):
         raise Unanswerable(f"{problem}.")
     if unmet:
-        log.warning(f"{problem}, so that is NOT covered.")
+        notes.warn(f"{problem}, so that is NOT covered.")
     return [need for need in needs if need.holders.any()]
 
 
-def formed(crew: Crew, texts: Names, given: Ints, size: int | None) -> tuple[pd.DataFrame, dict[str, Any]]:
+def formed(
+    pool: Candidates, texts: Names, given: Ints, size: int | None
+) -> tuple[pd.DataFrame, dict[str, Any]]:
     """The cheapest cover around the `given` members, filled up to `size` with those who fit it best.
 
     A member's score is 1 / the distance to their nearest teammate, and 1 in a team of one.
@@ -78,52 +78,52 @@ def formed(crew: Crew, texts: Names, given: Ints, size: int | None) -> tuple[pd.
 
     if len(given) > MOST_PARTS:
         raise InputError(f"A team is formed around at most {MOST_PARTS} people.")
-    usable = crew.eligible.copy()
+    usable = pool.eligible.copy()
     usable[given] = True
-    needs, reachable = needs_of(crew, texts, usable), usable | crew.scene.here
-    ties = forming.lengths(keep_rows(keep_columns(crew.scene.contact(), reachable), reachable))
+    needs, reachable = needs_of(pool, texts, usable), usable | pool.scene.here
+    ties = forming.lengths(keep_rows(keep_columns(pool.scene.contact(), reachable), reachable))
     expertise = sum(need.strength / need.strength.max() for need in needs)
     holders = [*given[:, None], *(np.flatnonzero(need.holders) for need in needs)]
-    found = forming.form(ties, holders, crew.load / HALVING_LOAD - expertise, crew.quarrels, size)
+    found = forming.form(ties, holders, pool.load / HALVING_LOAD - expertise, pool.quarrels, size)
     if found is None:
         raise InputError(f"No team of {people(size or 0)} was found that covers those skills. Raise --size.")
-    members, details = _filled(crew, found.members, size or 0)
+    members, details = _filled(pool, found.members, size or 0)
 
     distances = forming.between(ties, members)
     cost = float(forming.tree_lengths(distances[None])[0])
     if distances.max() >= forming.APART:
-        log.warning("No chain of contacts joins the whole team, so some of it was picked on skills alone.")
-    log.info(f"A team of {people(len(members))} with a communication cost of {cost:.2f}.")
+        notes.warn("No chain of contacts joins the whole team, so some of it was picked on skills alone.")
+    notes.note(f"A team of {people(len(members))} with a communication cost of {cost:.2f}.")
     closeness = 1 / np.where(distances > 0, distances, np.inf).min(axis=1) if len(members) > 1 else np.ones(1)
     covered = np.sum([need.holders[members] for need in needs], axis=0)
-    order, facts = np.lexsort((-closeness, -covered)), Facts(crew, crew.as_team(members), members)
+    order, evidence = np.lexsort((-closeness, -covered)), Evidence(pool, pool.as_team(members), members)
 
     def reason(person: int) -> str:
-        node = crew.nodes[person]
+        node = pool.nodes[person]
         covers = [
-            f"covers {need.text} ({need.told(facts.past, node)})" for need in needs if need.holders[person]
+            f"covers {need.text} ({need.told(evidence.past, node)})" for need in needs if need.holders[person]
         ]
         role = "named with --with" if person in given else "added to reach the size" * (not covers)
-        return sentence([role, *covers, facts.ties(person)])
+        return sentence([role, *covers, evidence.ties(person)])
 
-    rows = crew.table(members[order], closeness[order], reason, members)
+    rows = pool.table(members[order], closeness[order], reason, members)
     rows["covers"] = [";".join(need.text for need in needs if need.holders[each]) for each in members[order]]
     uncovered = [text for text in texts if text not in [need.text for need in needs]]
     return rows, details | {"cost": cost, "uncovered": uncovered}
 
 
-def _filled(crew: Crew, members: Ints, size: int) -> tuple[Ints, dict[str, Any]]:
+def _filled(pool: Candidates, members: Ints, size: int) -> tuple[Ints, dict[str, Any]]:
     if len(members) >= size:
         return members, {}
-    scorer, details = crew.scorer()
+    scorer, details = pool.scorer()
     while len(members) < size:
-        free = crew.eligible & (crew.quarrels[members].sum(axis=0) == 0)
+        free = pool.eligible & (pool.quarrels[members].sum(axis=0) == 0)
         free[members] = False
         if not free.any():
-            log.warning(
+            notes.warn(
                 f"Nobody else can be picked without an adverse tie, so the team has fewer than {size}."
             )
             break
-        scores = crew.unburdened(scorer.score(crew.as_team(members)))
+        scores = pool.unburdened(scorer.score(pool.as_team(members)))
         members = np.append(members, np.where(free, scores, -1).argmax())
     return members, details

@@ -1,52 +1,51 @@
 """What a departure would expose or, with no one named, where the organisation rests on the fewest people."""
 
-import logging
-
 import numpy as np
 import pandas as pd
-from pydantic import NonNegativeInt
 
+from graphdb_app.base import notes
 from graphdb_app.base.matrices import counts, row
 from graphdb_app.base.wording import listing, people, percent
+from graphdb_app.catalogue.organisation import WhatIf
 from graphdb_app.errors import InputError, Unanswerable
+from graphdb_app.facts.core import Facts
 from graphdb_app.facts.organisation import Organisation
 from graphdb_app.facts.presence import listed
-from graphdb_app.graph.core import PERSON, Graph
+from graphdb_app.graph.core import PERSON
 from graphdb_app.graph.lookup import Names
 from graphdb_app.questions.answer import Answer, NodeValues, Ties
 from graphdb_app.questions.what_if.bus_factor import bus_factors, exposed
 from graphdb_app.questions.what_if.departure import uncovered
 
-log = logging.getLogger(__name__)
 
-
-def what_if(
-    graph: Graph, *, leaves: Names = (), among: Names = (), top: NonNegativeInt = 0, adverse: Names = ()
-) -> Answer:
+def what_if(facts: Facts, asked: WhatIf) -> Answer:
     """`among` limits the successors, and `top` the rows of each `kind`."""
+    graph = facts.graph
     if not graph.labelled(PERSON).any():
         raise Unanswerable("`what-if` needs people. Load a people table, or an edge list between people.")
-    if leaves:
-        answer = _departure(graph, leaves, among, adverse)
-    elif among:
+    if asked.leaves:
+        answer = _departure(facts, asked.leaves, asked.among)
+    elif asked.among:
         raise InputError("--among limits the successors of those who leave, so it needs --leaves.")
     else:
-        answer = _weak_spots(Organisation(graph, adverse))
-    rows = answer.rows.groupby("kind").head(top).reset_index(drop=True) if top else answer.rows
+        answer = _weak_spots(facts.organisation())
+    rows = answer.rows.groupby("kind").head(asked.top).reset_index(drop=True) if asked.top else answer.rows
     return Answer(rows, answer.stored)
 
 
-def _departure(graph: Graph, leaves: Names, among: Names, adverse: Names) -> Answer:
-    leaving = listed(graph, leaves)
-    org = Organisation(graph, adverse, also_here=np.flatnonzero(leaving))
+def _departure(facts: Facts, leaves: Names, among: Names) -> Answer:
+    graph, leaving = facts.graph, listed(facts.graph, leaves)
+    org = Organisation(facts.work, facts.adverse, also_here=np.flatnonzero(leaving))
     if len(gone := np.flatnonzero(leaving & org.gone)):
-        log.info(f"Already gone: {org.named(gone)}. This is what was left behind.")
+        notes.note(f"Already gone: {org.named(gone)}. This is what was left behind.")
     rows = uncovered(org, leaving, org.here & ~leaving & listed(graph, among))
     kinds = {"tasks": "Task", "skills": "Skill", "processes": "Process", "risks": "Risk"}
     if missing := [name for name, label in kinds.items() if not org.labelled(label).any()]:
-        log.info(f"The graph has no {listing(missing).replace(' and ', ' or ')}, so those were not checked.")
+        notes.note(
+            f"The graph has no {listing(missing).replace(' and ', ' or ')}, so those were not checked."
+        )
     if rows.empty:
-        log.info(f"Nothing that is on record rests on {org.named(np.flatnonzero(leaving))} alone.")
+        notes.note(f"Nothing that is on record rests on {org.named(np.flatnonzero(leaving))} alone.")
     return Answer(rows)
 
 
@@ -60,13 +59,13 @@ def _weak_spots(org: Organisation) -> Answer:
     )
     if len(projects):
         return Answer(projects, stored)
-    log.info(
+    notes.note(
         "A bus factor needs projects with tasks or members. Showing instead any skills that one or two people "
         "hold, and anyone who is a group's only tie to the rest."
     )
     rows = pd.concat([_rare_skills(org), _only_ties(org)], ignore_index=True)
     if rows.empty:
-        log.info("There are none: no single departure would lose a skill or cut anyone off.")
+        notes.note("There are none: no single departure would lose a skill or cut anyone off.")
     return Answer(rows, stored)
 
 

@@ -28,23 +28,25 @@ def bus_factors(org: Organisation) -> pd.DataFrame:
     parts = keep_rows(keep_rows(shares(org.requires), by_skill) + org.matrix(plain, plain), org.effort)
     weights = (flipped(org.in_project) @ parts).sorted_indices()
     knows = flipped(org.holders + keep_rows(org.owners_here, org.tasks & ~by_skill))
-    members = flipped(org.ties("WORKS_ON", (PERSON,), ("Project",)))
+    listed = flipped(org.ties("WORKS_ON", (PERSON,), ("Project",)))
     rows = []
-    for project in np.flatnonzero(org.labelled("Project") & (counts(weights) + counts(members) > 0)).tolist():
-        crew = np.sort(row(org.involvement, project))
+    for project in np.flatnonzero(org.labelled("Project") & (counts(weights) + counts(listed) > 0)).tolist():
+        members = np.sort(row(org.involvement, project))
         if len(own := row(weights, project)):
-            rows.append((project, *_key_people(org, knows, crew, own, row_values(weights, project))))
-        elif len(crew):
-            rows.append((project, crew, f"{org.named(crew)}: all its members, as it has no work to judge by"))
+            rows.append((project, *_key_people(org, knows, members, own, row_values(weights, project))))
+        elif len(members):
+            rows.append(
+                (project, members, f"{org.named(members)}: all its members, as it has no work to judge by")
+            )
         else:
-            rows.append((project, crew, "all its members have left"))
+            rows.append((project, members, "all its members have left"))
     return exposed(org, "project", rows)
 
 
 def _key_people(
-    org: Organisation, knows: sparse.csr_array, crew: Ints, parts: Ints, weight: Floats
+    org: Organisation, knows: sparse.csr_array, members: Ints, parts: Ints, weight: Floats
 ) -> tuple[Ints, str]:
-    person, part = _among(knows, crew, parts)
+    person, part = _among(knows, members, parts)
     if not len(person):
         return person, "nobody who knows its work is still here"
     weight, holders = weight / weight.sum(), np.bincount(part, minlength=len(parts))
@@ -55,17 +57,18 @@ def _key_people(
     alone, before = skills[holders[skills] == 1][:1], weight[holders == 0].sum()
     named = f" ({org.named(parts[skills[lost[skills]]])})" if lost[skills].any() else ""
     clauses = [
-        f"without {org.named(crew[key], 5)}, {percent(weight[lost].sum())} of its work would have nobody who knows it"
-        + named,
+        f"without {org.named(members[key], 5)}, {percent(weight[lost].sum())} of its work would have nobody "
+        "who knows it" + named,
         f"another {percent(before)} has nobody already" if before >= WORTH_TELLING else "",
         *(
-            f"{org.names[parts[each]]} ({percent(weight[each])}) rests on {org.named(crew[person[part == each]])} alone"
+            f"{org.names[parts[each]]} ({percent(weight[each])}) rests on "
+            f"{org.named(members[person[part == each]])} alone"
             for each in alone
             if len(key) > 1 and weight[each] >= WORTH_TELLING
         ),
-        f"{people(len(crew))} on it in all",
+        f"{people(len(members))} on it in all",
     ]
-    return crew[key], sentence(clauses)
+    return members[key], sentence(clauses)
 
 
 def exposed(org: Organisation, kind: str, rows: list[tuple[int, Ints, str]]) -> pd.DataFrame:
@@ -111,7 +114,7 @@ def _greedy_order(person: Ints, part: Ints, weight: Floats) -> Ints:
     while len(person):
         held = np.bincount(person, weight[part] / np.bincount(part)[part])
         left = np.flatnonzero(np.bincount(person))
-        # Beyond the first few, a tenth more go at once, so that a crew of any size takes few rounds.
+        # Beyond the first few, a tenth more go at once, so that a project of any size takes few rounds.
         batch = 1 if len(order) < EXACT_UP_TO else len(order) // 10 + 1
         taken = left[np.argsort(-held[left].round(12), kind="stable")[:batch]]
         order += taken.tolist()
@@ -121,9 +124,9 @@ def _greedy_order(person: Ints, part: Ints, weight: Floats) -> Ints:
     return np.array(order)
 
 
-def _among(knows: sparse.csr_array, crew: Ints, parts: Ints) -> tuple[Ints, Ints]:
-    """Who of the crew holds which of the (sorted) parts, as positions in those two."""
-    theirs = knows[crew]
+def _among(knows: sparse.csr_array, members: Ints, parts: Ints) -> tuple[Ints, Ints]:
+    """Who of the members holds which of the (sorted) parts, as positions in those two."""
+    theirs = knows[members]
     part = np.searchsorted(parts, theirs.indices).clip(max=len(parts) - 1)
     wanted = parts[part] == theirs.indices
-    return np.repeat(np.arange(len(crew)), counts(theirs))[wanted], part[wanted]
+    return np.repeat(np.arange(len(members)), counts(theirs))[wanted], part[wanted]

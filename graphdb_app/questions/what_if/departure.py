@@ -61,11 +61,11 @@ def _topics(org: Organisation, gap: Gap) -> tuple[Ints, list[float]]:
 
 def _owned(org: Organisation, leaving: Bools) -> Iterator[Gap]:
     """Open tasks, processes, open risks and projects whose every remaining owner leaves."""
-    owners, crews = org.owners_here, org.involvement
+    owners, project_members = org.owners_here, org.involvement
     orphaned = (counts(owners) > 0) & (owners @ ~leaving == 0) & ~org.closed
-    deserted = (counts(crews) > 0) & (crews @ ~leaving == 0) & ~org.closed
+    deserted = (counts(project_members) > 0) & (project_members @ ~leaving == 0) & ~org.closed
     for project in np.flatnonzero(org.labelled("Project") & (orphaned | deserted)).tolist():
-        leavers = row(crews if deserted[project] else owners, project)
+        leavers = row(project_members if deserted[project] else owners, project)
         reason = "nobody else is on it" if deserted[project] else f"led by {org.named(leavers)}"
         yield Gap("project", project, leavers, reason, itself=np.array([project]))
     needing = keep_rows(org.affects, org.open).sum(axis=0)

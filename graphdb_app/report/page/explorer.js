@@ -35,9 +35,9 @@
   }
 
   function update() {
-    const [bits, crew] = [period(), project.value && new Set(data.projects[project.value].dots)];
+    const [bits, members] = [period(), project.value && new Set(data.projects[project.value].dots)];
     const during = (active) => bits === null || (active & bits) !== 0;
-    const shown = byInfluence.filter((dot) => during(data.active[dot]) && (!crew || crew.has(dot)));
+    const shown = byInfluence.filter((dot) => during(data.active[dot]) && (!members || members.has(dot)));
     const visible = new Set(shown);
     const query = plain(search.value.trim());
     const nearness = (dot) => (ownNames[dot] === query) + ownNames[dot].includes(query);

@@ -21,7 +21,7 @@ from graphdb_app.errors import InputError, unknown
 from graphdb_app.sources.catalog import finding, saved, searching
 from graphdb_app.sources.catalog.saved import Index, Source
 from graphdb_app.sources.catalog.update import Outcome, Update
-from graphdb_app.sources.merge import duplicates, history
+from graphdb_app.sources.merge import duplicates, history, retention
 from graphdb_app.sources.merge.aliases import Aliases, notes, read_aliases, write_aliases
 from graphdb_app.sources.merge.forgetting import Forgotten
 from graphdb_app.sources.merge.identity import emails
@@ -121,6 +121,17 @@ class Catalog:
     def options_for(self, name: str, options: SourceOptions) -> SourceOptions:
         """What to read a new version of a DataFrame or graph with, so that the columns it has stored stay."""
         return self._update().keeping(self.index.sources.get(name), options)
+
+    def has_expired_rows(self) -> bool:
+        """Whether the saved tables hold anything that is now too old for the retention period."""
+        if (since := self.since) is None:
+            return False
+        uncut = (
+            name for name, each in self.index.sources.items() if each.since is None or each.since < since
+        )
+        return any(
+            searching.differ(each, retention.retained(each, since)) for each in map(self.tables, uncut)
+        )
 
     def with_paths(
         self, paths: Iterable[str | PathLike[str]], options: SourceOptions | None = None

@@ -1,13 +1,12 @@
 """The workspace's aliases.csv: each row says that an `alias` is the person with this `id`."""
 
-import io
 from collections.abc import Callable
 from pathlib import Path
 
 import pandas as pd
 
 from graphdb_app.base.files import write_atomically
-from graphdb_app.base.spreadsheets import unguarded, write_csv
+from graphdb_app.base.spreadsheets import csv_pieces, unguarded
 from graphdb_app.errors import InputError
 from graphdb_app.sources.io.grid import folded, read_grids
 from graphdb_app.sources.options import SourceOptions
@@ -35,8 +34,7 @@ def write_aliases(workspace: Path, aliases: Aliases, reworded: Callable[[str], s
     table = table.merge(_table(workspace), how="left", on=COLUMNS)
     for name in table.columns.drop(COLUMNS):
         table[name] = table[name].map(reworded, "ignore")
-    write_csv(table, text := io.StringIO())
-    write_atomically(workspace / FILE, text.getvalue().encode())
+    write_atomically(workspace / FILE, b"".join(csv_pieces(table)))
 
 
 def _table(workspace: Path) -> pd.DataFrame:

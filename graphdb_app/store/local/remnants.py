@@ -54,11 +54,13 @@ def log_files(data: Path) -> set[Path]:
 
 def files_holding(folder: Path, texts: Iterable[str]) -> list[Path]:
     """The files under a folder whose bytes hold any of the texts, as UTF-8 and whatever the case of A to Z."""
-    wanted = [text.encode().lower() for text in texts if text]
-    return [file for file in sorted(folder.rglob("*")) if wanted and _holds(file, wanted)]
+    wanted = list(texts)
+    return [file for file in sorted(folder.rglob("*")) if holds(file, wanted)]
 
 
-def _holds(file: Path, wanted: list[bytes]) -> bool:
+def holds(file: Path, texts: Iterable[str]) -> bool:
+    if not (wanted := [text.encode().lower() for text in texts if text]):
+        return False
     overlap, window = max(map(len, wanted)), b""
     try:
         # Lock files are empty, and closing one would release this process's lock on it.

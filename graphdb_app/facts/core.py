@@ -1,0 +1,73 @@
+"""A selected graph, and what is derived from it. Questions that share a `Facts` derive each thing once."""
+
+import logging
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from graphdb_app.base import notes
+from graphdb_app.graph.core import Graph
+from graphdb_app.graph.selection import as_people
+
+if TYPE_CHECKING:
+    from graphdb_app.algorithms.staffing.scenes import Timeline
+    from graphdb_app.facts.organisation import Organisation
+    from graphdb_app.facts.work import Work
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False)
+class Facts:
+    """Each kind of fact is imported on first use, so that `rank` does not pay for what `team` needs."""
+
+    graph: Graph
+    adverse: Sequence[str] = ()
+    """The relationship types that mean friction, not closeness."""
+    unweighted: bool = False
+    """For a question that reads signs, whose graph still has its weights."""
+    fixed_view: bool = False
+    """The user chose between the people graph and the whole one."""
+    storing: bool = False
+    """The answer will be stored, so it is worth working out what only the store needs."""
+    derived: dict[Hashable, tuple[Any, notes.Notes]] = field(default_factory=dict)
+    """Shared by every copy that has the same graph."""
+
+    @property
+    def work(self) -> "Work":
+        from graphdb_app.facts.work import Work
+
+        return self.once("work", lambda: Work(self.graph))
+
+    def organisation(self, *, silence: bool = True) -> "Organisation":
+        """With `silence`, people who have long been silent count as gone."""
+        from graphdb_app.facts.organisation import Organisation
+
+        key = "organisation", *self.adverse, silence
+        return self.once(key, lambda: Organisation(self.work, self.adverse, silence=silence))
+
+    @property
+    def timeline(self) -> "Timeline":
+        from graphdb_app.facts.closeness import timeline
+
+        key = "timeline", *self.adverse, self.unweighted
+        return self.once(key, lambda: timeline(self.graph, self.adverse, self.unweighted))
+
+    @property
+    def of_people(self) -> "Facts":
+        """Those of the people graph, unless the user chose a view."""
+        if self.fixed_view:
+            return self
+        graph, derived = self.once("people", lambda: (as_people(self.graph), dict[Hashable, Any]()))
+        return replace(self, graph=graph, derived=derived)
+
+    def once(self, key: Hashable, derive: Callable[[], T]) -> T:
+        """Every answer that rests on a fact gets the notes that were made in deriving it."""
+        if key not in self.derived:
+            with notes.collecting(logged_from=logging.CRITICAL) as made:
+                self.derived[key] = derive(), made
+        fact: T
+        fact, made = self.derived[key]
+        for text, level in made.items():
+            notes.note(text, level)
+        return fact

@@ -1,0 +1,81 @@
+"""`forget`."""
+
+import logging
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import pandas as pd
+
+from graphdb_app.engine.core import Engine
+from graphdb_app.engine.session import Session
+from graphdb_app.graph.core import PERSON
+from graphdb_app.graph.lookup import find
+from graphdb_app.store.load_nodes import erase
+from graphdb_app.sync import steps
+from graphdb_app.sync.erasure import scrub_server
+from graphdb_app.sync.job import finish_erasure
+from graphdb_app.sync.loading import store
+from graphdb_app.workspace.backups import DUMP
+
+log = logging.getLogger(__name__)
+
+PACKED = (".xlsx", ".parquet")
+"""A search of their bytes would find nothing, whatever they hold."""
+SEARCHED = (".html", ".htm", ".toml", ".gexf", ".graphml", ".csv", ".zip")
+"""The files at the top of the workspace that may be ours, though not on record."""
+
+
+def forget(self: Engine, id: str) -> pd.DataFrame:
+    """Erase a person from the workspace and the graph for good, and compute all results anew.
+
+    Returns the files that may still hold them.
+    """
+    steps.configured(self.config)  # a mistake there is reported before anything changes
+    self.require_database()
+    everyone = self.reading(lambda session: session.pull(edges=False))
+    person = everyone.nodes.iloc[find(everyone, str(id), PERSON)]
+    known_by = person.reindex(["id", "name", "email", "emails", "aliases"]).explode().dropna().astype("str")
+    # A short id such as p4 would be found in any file.
+    texts = sorted({text for text in known_by if "@" in text or " " in text} or {person["name"]})
+    sources = self.files.catalog().files_naming(person["id"])
+
+    def action(session: Session) -> None:
+        # All that can be refused is, before the first change.
+        store(session, session.files.catalog().forgetting(person["id"]), forgetting=True)
+        erase(session.database, PERSON, person["id"])
+        log.info("The person is erased, and will be left out of later loads.")
+        finish_erasure(session)
+
+    self.writing("forget", action)
+    scrub_server(self)
+    places = [(path, "a source file: it is never changed") for path in sources]
+    places += _other_places(self, texts, {(self.folder / path).resolve() for path in sources})
+    return pd.DataFrame(places, columns=["may still hold them", "note"])
+
+
+def _other_places(engine: Engine, texts: list[str], sources: set[Path]) -> Iterator[tuple[str, str]]:
+    from graphdb_app.store.local.remnants import holds
+
+    nearby = [
+        file for file in sorted(engine.folder.iterdir()) if file.suffix.lower() in SEARCHED and file.is_file()
+    ]
+    for file in (file for file in dict.fromkeys([*engine.files.written(), *nearby]) if file not in sources):
+        if _is_backup(file):
+            yield str(file), "a backup: delete it, or run `forget` again after restoring it"
+        elif file.suffix.lower() in PACKED or holds(file, texts):
+            yield str(file), "delete it, or make it again"
+    if not engine.is_local:
+        yield (
+            engine.address.uri if engine.address else "the Neo4j server",
+            "its logs and freed space, until reused",
+        )
+    for file in engine.server.files_holding(texts) if engine.server.home.exists() else ():
+        yield str(file), "the database: a namesake, or a node or property of your own, has this text"
+
+
+def _is_backup(file: Path) -> bool:
+    if not zipfile.is_zipfile(file):
+        return False
+    with zipfile.ZipFile(file) as archive:
+        return DUMP in archive.namelist()
