@@ -56,6 +56,8 @@ class Needs:
     """Relationship properties."""
     only_ties: bool = False
     """It reads no dates, and of the nodes only their names."""
+    files: bool = False
+    """It reads the files of repositories, which outnumber all else and so are otherwise left out."""
     signs: bool = False
     """It reads a negative weight as an adverse tie, and so applies `unweighted` itself."""
 

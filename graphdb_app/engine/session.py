@@ -21,6 +21,7 @@ from graphdb_app.store.pull import NAMES, pull
 from graphdb_app.store.runs import Run, read_runs
 from graphdb_app.store.state import State, read_state
 
+FILE, CHANGED = "File", "CHANGED"
 GLANCE = 0.25
 """Seconds between looks at a load that is under way."""
 UNFINISHED = (
@@ -47,12 +48,19 @@ class Session:
     def facts(self, selection: Selection, needs: Needs) -> Facts:
         columns = columns_for(selection, needs)
         chosen = selection.model_copy(update={"unweighted": False}) if needs.signs else selection
+        named = {name.upper() for name in (*selection.labels, *selection.types)}
+        needs = replace(needs, files=needs.files or bool(named & {FILE.upper(), CHANGED}))
         if self._shared_columns is None or needs.results:
             found = Facts(self._select(chosen, needs, columns))
         else:
-            key = chosen.model_dump_json(include=set(Selection.model_fields)), needs.view, *columns
+            key = (
+                chosen.model_dump_json(include=set(Selection.model_fields)),
+                needs.view,
+                needs.files,
+                *columns,
+            )
             if key not in self._facts:
-                whole = self._shared_graph(columns)
+                whole = self._shared_graph(columns, needs.files)
                 if len(whole.events) >= sizing.LARGE:  # then memory is scarcer than time
                     self._facts.clear()
                 self._facts[key] = Facts(chosen.apply(whole, needs.view))
@@ -60,11 +68,13 @@ class Session:
         adverse, fixed = self.files.config.adverse, selection.graph is not None
         return replace(found, adverse=adverse, unweighted=selection.unweighted, fixed_view=fixed)
 
-    def pull(self, **parts: Any) -> Graph:
+    def pull(self, *, files: bool = False, **parts: Any) -> Graph:
         """Never of a half-loaded database. A pull is no snapshot, so one that a load overlapped is made again."""
         while True:
             before = self.whole_state()
-            graph = pull(self.database, **parts)
+            graph = pull(
+                self.database, without=(FILE, CHANGED) if _has_code(before) and not files else (), **parts
+            )
             if self.holds_lock or read_state(self.database) == before:
                 return graph
 
@@ -96,18 +106,19 @@ class Session:
         if outdated := self.outdated():
             notes.warn(outdated)
 
-    def _shared_graph(self, columns: Collection[str]) -> Graph:
+    def _shared_graph(self, columns: Collection[str], files: bool) -> Graph:
         assert self._shared_columns is not None
         if self._whole is None or not self._shared_columns.issuperset(columns):
             self._shared_columns.update(columns)
-            self._whole = self.pull(columns=sorted(self._shared_columns))
-        # Without the others' columns, a graph has the same digest as when its question is asked alone.
-        return replace(
-            self._whole, events=self._whole.events.drop(columns=self._shared_columns.difference(columns))
-        )
+            self._whole = self.pull(columns=sorted(self._shared_columns), files=True)
+        # Without what only others need, a graph has the same digest as when its question is asked alone.
+        graph = self._whole
+        if not files and _has_code(read_state(self.database)):
+            graph = graph.with_nodes(~graph.labelled(FILE))
+        return replace(graph, events=graph.events.drop(columns=self._shared_columns.difference(columns)))
 
     def _select(self, selection: Selection, needs: Needs, columns: Collection[str]) -> Graph:
-        read = partial(self.pull, results=needs.results, columns=columns)
+        read = partial(self.pull, results=needs.results, columns=columns, files=needs.files)
         if needs.only_ties and not selection.around:
             timeless = selection.since is None and selection.until is None
             read = partial(read, properties=NAMES, timeless=timeless)
@@ -116,6 +127,11 @@ class Session:
             if about_people.labelled(PERSON).any():
                 return selection.apply(about_people, needs.view)
         return selection.apply(read(), needs.view)
+
+
+def _has_code(state: State) -> bool:
+    """Whether we loaded files. A label of that name in the user's own graph is analysed as any other."""
+    return FILE in state.labels and CHANGED in state.types
 
 
 def columns_for(selection: Selection, needs: Needs) -> list[str]:

@@ -30,9 +30,9 @@ def write_export(session: Session, named: Path, selection: Selection) -> list[Pa
     loaded = [row["name"] for row in session.database.read(statement("event_columns"))]
     columns, files = [name for name in loaded if name not in EVENT_COLUMNS], files_for(named)
     if selection == Selection():  # a graph without edges has nothing to analyse, but it can be exported
-        graph = session.pull(columns=columns)
+        graph = session.pull(columns=columns, files=True)
     else:
-        graph = session.facts(selection, Needs(columns=columns)).graph
+        graph = session.facts(selection, Needs(columns=columns, files=True)).graph
     if not graph.size:
         raise InputError(NO_GRAPH)
     session.warn_if_outdated()
@@ -57,7 +57,7 @@ def _results(session: Session, graph: Graph) -> pd.DataFrame:
     keys = pd.MultiIndex.from_frame(graph.nodes[["label", "id"]])
 
     def read(results: Sequence[str]) -> pd.DataFrame:
-        nodes = session.pull(edges=False, properties=names, results=results).nodes
+        nodes = session.pull(edges=False, properties=names, results=results, files=True).nodes
         return nodes.set_index(["label", "id"]).reindex(keys, columns=names).reset_index(drop=True)
 
     return read(names).where(read(()).isna())

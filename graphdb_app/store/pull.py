@@ -42,16 +42,18 @@ def pull(
     columns: Sequence[str] = (),
     edges: bool = True,
     timeless: bool = False,
+    without: Collection[str] = (),
 ) -> Graph:
     """The graph among `labels` and `ids`, with these `properties` of the `described` ones; by default all of each.
 
     Our own results are left out, except those named in `results`. `columns` are relationship properties to
     bring along; `origin` is the source of each event. A `timeless` reader needs only each pair's total weight.
+    Labels and types in `without` are not read.
     """
     with database.session(write=False) as session, session.begin_transaction() as transaction:
         # While this transaction is open, no internal id that we read can pass to another node.
         [tokens] = transaction.run(statement("labels_and_types"))
-        present = ordered_labels(database, tokens["labels"])
+        present = [name for name in ordered_labels(database, tokens["labels"]) if name not in without]
 
         def of_label(label: str) -> pd.DataFrame:
             names = database.schema.our_properties(label, tokens["keys"])
@@ -70,7 +72,7 @@ def pull(
         nodes, position = _distinct(found.drop(columns="_node"))
         events: list[pd.DataFrame] = []
         if edges:
-            types = database.schema.our_types(tokens["types"])
+            types = [name for name in database.schema.our_types(tokens["types"]) if name not in without]
             internal = found["_node"].to_numpy()
             events += stored_events(database, internal, position, types, columns, tokens["keys"], summed)
             events += queried_ties(database, nodes)

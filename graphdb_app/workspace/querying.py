@@ -75,7 +75,7 @@ def graph(self: Engine, **selection: Unpack[Selecting]) -> Graph:
     """The selected part of the database, in memory; the whole of it by default."""
     chosen = validated(Selection, dict(selection))
     self.require_database()
-    return self.reading(lambda session: session.facts(chosen, Needs()).graph)
+    return self.reading(lambda session: session.facts(chosen, Needs(files=True)).graph)
 
 
 def to_networkx(self: Engine, **selection: Unpack[Selecting]) -> "nx.MultiGraph":
