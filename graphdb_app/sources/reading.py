@@ -33,3 +33,5 @@ class Reading:
     """The headers of the columns that are stored only when `keep` names them."""
     lines: list[Line] = field(default_factory=list)
     """Further rows for the summary of the load."""
+    bots: dict[str, str] = field(default_factory=dict)
+    """The accounts that were left out as bots: each one's id, and its name if it has one."""

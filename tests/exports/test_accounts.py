@@ -20,6 +20,18 @@ from graphdb_app.sources.systems.accounts import BOT, PLACEHOLDER, looks_like_li
         ({"name": "Ed Talbot", "email": "talbot@example.com"}, None),
         ({"name": "Ada", "email": "12+ada@users.noreply.github.com"}, None),
         ({"login": "abbot"}, None),
+        ({"name": "Jan Bot", "email": "jan.bot@example.com"}, None),
+        ({"name": "Release Bot", "email": "release.bot@example.com"}, BOT),
+        ({"name": "Build Bot", "email": "bot@example.com"}, BOT),
+        ({"name": "Carla Ito", "email": "ci@example.com"}, None),
+        ({"name": "Acme Pipeline", "email": "ci@example.com"}, BOT),
+        ({"name": "Claude", "email": "claude@example.com"}, None),
+        ({"name": "Claude", "email": "noreply@anthropic.com"}, BOT),
+        ({"login": "claude"}, BOT),
+        ({"name": "Helper", "email": "7+Copilot@users.noreply.github.com"}, BOT),
+        ({"name": "Ubuntu", "email": "ubuntu@ip-10-0-0-1.ec2.internal"}, PLACEHOLDER),
+        ({"name": "Administrator", "email": "admin@example.com"}, PLACEHOLDER),
+        ({"name": "Jenkins acme CI", "email": "builds@example.com"}, BOT),
     ],
 )
 def test_accounts(account, expected):

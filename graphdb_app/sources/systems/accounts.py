@@ -1,61 +1,111 @@
-"""The one rule for accounts that are not people."""
+"""The one rule for accounts that are not people. Its lists are in words/accounts.toml."""
 
 import re
-from functools import lru_cache
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache, lru_cache
+
+from graphdb_app.sources.tables.words import phrases, word_list
 
 BOT = "bots"
 PLACEHOLDER = "placeholders and deleted accounts"
 LIST = "mailing lists and shared mailboxes"
 
-# These match a whole name, login or mailbox: Talbot, Ann Jenkins and travis@ are people.
-_BOT = re.compile(
-    r"""
-    .*\[bot\] | app/.+ | (.*[-_. ])?(ro)?bot | bot[-_].+ | (slack|build|release|ci|dependa|depend[ae]ncy)bot
-    | (.*[-_.+])?(no|do[-_.]?not)[-_.]?reply([-_.+].*)? | mailer-daemon | postmaster | notifications?
-    | (.*[-_.])?bounces?([-+].*)? | automation(\ for\ jira)? | jira(\ automation|\ .*\ widget)?
-    | github([- ]actions?)? | actions-user | gitlab([- ]ci)? | web-flow | confluence | bitbucket
-    | dependabot-preview | renovate | greenkeeper | codecov(-io|-commenter)? | coveralls | mergify | netlify
-    | vercel | sonar(qube)?cloud | pre-commit-ci | copilot(-swe-agent|-pull-request-reviewer)? | coderabbitai
-    | claassistant | allcontributors | meeseeksmachine | weblate | stale | bors | cursoragent
-    | jenkins([- ]ci)? | travis[- ]ci | circleci | teamcity | ci
-    """,
-    re.VERBOSE,
-)
-_PLACEHOLDER = re.compile(
-    r"app/|ghost|unassigned|anonymous|nobody|unknown|none|null|n/a|tb[acd]|-+|\?+|your name|root"
-    r"|(former|deleted|deactivated|private|unknown) (user|account)|\(no author\)"
-)
+_NO_REPLY = re.compile(r"(.*[-_.+])?(no|do[-_.]?not)[-_.]?reply([-_.+].*)?")
+_LOGIN_ADDRESS = re.compile(r"(?:\d+\+)?([^@]+)@users\.noreply\.github\.com")
 _LIST = re.compile(
     r"all|all[-_.].+|.+-(all|team|staff|list|devel|dev|users|announce|discuss|request|owner)|.+[_.]team"
     r"|everyone|everybody|team|staff|company|announce(ments)?|newsletter|info|support|helpdesk|sales|office"
 )
 _LIST_HOST = re.compile(r"lists?\..+|googlegroups\.com|groups\.io")
-_MADE_UP_ADDRESS = re.compile(
-    r"(root|none|unknown|nobody|you|user|your[._]?e?mail|e?mail)@.*|.*@(localhost(\.localdomain)?|.*\(none\))"
-)
+
+_vouched: ContextVar[Collection[str]] = ContextVar("vouched", default=())
 
 
 @lru_cache(maxsize=2**16)
 def not_a_person(name: str = "", email: str = "", login: str = "") -> str | None:
     """`BOT` or `PLACEHOLDER` if the account is one. A real address or login outweighs a blank name."""
     name, email, login = (text[:200].strip().casefold() for text in (name, email, login))
-    mailbox = email.partition("@")[0]
-    if name.split()[1:] == [mailbox]:  # a surname
-        mailbox = ""
-    if any(_BOT.fullmatch(text) for text in (name, mailbox, login)):
+    login = login or login_of(email)
+    mailbox = "" if is_named_after(name, email) else email.partition("@")[0]
+    *first, last = name.split() or [""]
+    if (
+        last == "bot"
+        and mailbox == ".".join([*first, last])
+        and first
+        and not _listed("bots", "jobs", first[0])
+    ):
+        name = mailbox = ""  # a surname
+    if (
+        any(_listed("bots", "anywhere", text) or _NO_REPLY.fullmatch(text) for text in (name, mailbox, login))
+        or _listed("bots", "logins", login)
+        or _listed("bots", "addresses", email)
+    ):
         return BOT
-    if not is_personal(email) and _PLACEHOLDER.fullmatch(login or name):
+    if not is_personal(email) and is_placeholder_name(login or name):
         return PLACEHOLDER
     return None
+
+
+def is_placeholder_name(name: str) -> bool:
+    return _listed("placeholders", "names", name.strip().casefold()) or bool(re.fullmatch(r"-+|\?+", name))
 
 
 def is_personal(email: str) -> bool:
     """Whether an address says who someone is; many people have been root@localhost."""
     mailbox, _, host = email.casefold().partition("@")
-    return bool(mailbox and host) and not _MADE_UP_ADDRESS.fullmatch(f"{mailbox}@{host}")
+    return bool(mailbox and host) and not _listed("placeholders", "addresses", f"{mailbox}@{host}")
+
+
+def is_role(email: str) -> bool:
+    """Whether people may share this address, as with dev@ or noreply@. An agent's own address is no role."""
+    mailbox = (email := email.casefold()).partition("@")[0]
+    shared = _listed("roles", "mailboxes", mailbox) or bool(_NO_REPLY.fullmatch(mailbox))
+    return shared and "@" in email and not _listed("bots", "addresses", email)
+
+
+def is_named_after(name: str, email: str) -> bool:
+    """Whether the mailbox is the surname or the initials of a full name: Carla Ito may well be ci@."""
+    parts, mailbox = name.casefold().split(), email.casefold().partition("@")[0]
+    return len(parts) == 2 and mailbox in (parts[1], parts[0][0] + parts[1][0]) and parts[0] != mailbox
+
+
+def login_of(email: str) -> str:
+    """The login in GitHub's no-reply address; nothing for any other."""
+    return found[1] if (found := _LOGIN_ADDRESS.fullmatch(email)) else ""
 
 
 def looks_like_list(email: str) -> bool:
     """For the groups that mail servers expand without leaving a `List-Id`."""
     mailbox, _, host = email.partition("@")
     return bool(_LIST.fullmatch(mailbox) or _LIST_HOST.fullmatch(host))
+
+
+def wildcards(entries: Iterable[str]) -> re.Pattern[str]:
+    """Matches any entry, in lower case, where `*` stands for any characters."""
+    each = (".*".join(map(re.escape, re.split(r"\*+", entry.casefold()))) for entry in entries)
+    return re.compile("|".join(each) or "(?!)")
+
+
+@contextmanager
+def vouching(ids: Collection[str]) -> Iterator[None]:
+    """While a source is read, the accounts with these ids are people, whatever the rule says."""
+    token = _vouched.set(ids)
+    try:
+        yield
+    finally:
+        _vouched.reset(token)
+
+
+def is_vouched(id: str) -> bool:
+    return id in _vouched.get()
+
+
+def _listed(section: str, key: str, text: str) -> bool:
+    return bool(text and _pattern(section, key).fullmatch(text))
+
+
+@cache
+def _pattern(section: str, key: str) -> re.Pattern[str]:
+    return wildcards(phrases(word_list("accounts")[section][key]))

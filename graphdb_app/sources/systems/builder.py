@@ -11,7 +11,7 @@ import pandas as pd
 
 from graphdb_app.base.tables import EDGE_COLUMNS, Tables
 from graphdb_app.sources.reading import Reading
-from graphdb_app.sources.systems.accounts import is_personal, not_a_person
+from graphdb_app.sources.systems.accounts import BOT, is_personal, is_vouched, not_a_person
 from graphdb_app.sources.tables.values import from_seconds
 
 Node = tuple[str, str]
@@ -42,6 +42,9 @@ class Builder:
         self._edges: list[tuple[Node, str, Node, float, float, str]] = []
         self._further: dict[int, dict[str, Any]] = {}
         self._excluded: dict[Node, str] = {}
+        self._suspected: dict[Node, str] = {}
+        self._cleared: set[Node] = set()
+        self._called: dict[Node, str] = {}
 
     def node(self, label: str, id: str, /, **properties: Any) -> Node:
         """Add a node, or fill in what is not yet known of it."""
@@ -52,16 +55,28 @@ class Builder:
         return label, id
 
     def person(self, id: str, name: str = "", email: str = "", login: str = "", **more: Any) -> Node | None:
-        """Add a person; None, and counted as skipped, for an account that is not one."""
-        if reason := self._excluded.get(("Person", id)) or not_a_person(name, email, login):
-            self.exclude(id, reason)
+        """Add a person; None for an account that is not one, which is counted and named in the summary.
+
+        A bot-like name costs only this mention, if the id also comes with a person's name.
+        """
+        node = ("Person", id)
+        reason = None if is_vouched(id) else not_a_person(name, email, login)
+        if reason or node in self._excluded:
+            self._called.setdefault(node, _cleaned(name) or _cleaned(login) or "")
+            if reason:
+                self._suspected.setdefault(node, reason)
+            return None
+        if name:
+            self._cleared.add(node)
+        elif node in self._suspected and node not in self._cleared:
             return None
         email = email.lower() if is_personal(email) else ""
         return self.node("Person", id, name=name, email=email, login=login, **more)
 
     def exclude(self, id: str, reason: str) -> None:
-        """This account is not a person, whatever was or will be said of it."""
-        self._excluded.setdefault(("Person", id), reason)
+        """This account is not a person, whatever the source says of it. Only the roster outranks this."""
+        if not is_vouched(id):
+            self._excluded.setdefault(("Person", id), reason)
 
     def link(
         self,
@@ -99,13 +114,16 @@ class Builder:
         return len(people) > CROWD
 
     def reading(self) -> Reading:
+        suspected = {node: reason for node, reason in self._suspected.items() if node not in self._cleared}
+        self._excluded = suspected | self._excluded
+        bots = {node[1]: self._called.get(node, "") for node, why in self._excluded.items() if why == BOT}
         rows: dict[str, list[dict[str, Any]]] = {}
         for (label, id), properties in self._nodes.items():
             if (label, id) not in self._excluded:
                 rows.setdefault(label, []).append({**properties, "id": id})
         nodes = {label: _node_table(found) for label, found in rows.items()}
         skipped = self.skipped + Counter(self._excluded.values())
-        return Reading(self.format, Tables(nodes, self._edge_table()), skipped, self.notes)
+        return Reading(self.format, Tables(nodes, self._edge_table()), skipped, self.notes, bots=bots)
 
     def _edge_table(self) -> pd.DataFrame:
         edges, excluded = self._edges, self._excluded
