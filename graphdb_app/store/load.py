@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection
 from dataclasses import replace
 
 from graphdb_app.base.tables import EDGE_KEY, Tables
-from graphdb_app.errors import InputError
+from graphdb_app.errors import GraphdbError, InputError
 from graphdb_app.store import load_edges, load_nodes
 from graphdb_app.store.database import Database
 from graphdb_app.store.failures import OverQuota
@@ -30,14 +30,13 @@ def load(
     `sources` gave these tables and `removed` ones are meant to go. `save` keeps the tables in the workspace;
     it is called at the one moment when a crash on either side leaves both able to go on.
     """
-    state = read_state(database)
+    state = earlier = read_state(database)
     if strangers := sorted(set(state.sources) - set(sources) - set(removed)):
         raise InputError(
             f"The database holds {', '.join(strangers)}, loaded from another workspace, and loading from this "
             "one would remove that. Use the other workspace, load the same files here too, or take them out "
             "with `graphdb-app unload SOURCE`."
         )
-    unfinished = state.loaded is None and bool(state.labels)
     labels = [label for label, nodes in wanted.nodes.items() if len(nodes)]
     types = sorted(wanted.edges["type"].unique())
     for label in labels:
@@ -50,12 +49,16 @@ def load(
         loaded=None,
     )
     write_state(database, state)
-    save()
+    try:
+        save()
+    except GraphdbError:  # such as a full disk; the graph is untouched, and can go on answering
+        write_state(database, replace(earlier, sources=state.sources))
+        raise
     state = replace(state, sources=sorted(sources))
     write_state(database, state)
 
     changes: Counter[str] = Counter()
-    if unfinished:
+    if earlier.unfinished:
         _make_room(database, wanted, state, changes)
     try:
         _write(database, wanted, state, changes)

@@ -3,6 +3,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
+from graphdb_app import Workspace
 from graphdb_app.engine import vector_files
 from graphdb_app.errors import InputError
 from graphdb_app.questions.dispatch import on_graph
@@ -77,4 +78,4 @@ def test_files_that_cannot_be_used(tmp_path, name, text, complaint):
 )
 def test_a_destination_is_checked_first(tmp_path, name, complaint):
     with pytest.raises(InputError, match=complaint):
-        vector_files.check_destination(tmp_path / name)
+        Workspace(tmp_path).embed(out=tmp_path / name)

@@ -73,7 +73,8 @@ def test_unusable_weights_are_refused_with_the_way_out(weight):
     graph = edge_list(("a", "b", 5), ("b", "c", weight))
     with pytest.raises(InputError, match=r"b -\[INTERACTED\]-> c .*--unweighted"):
         Selection().apply(graph, "people")
-    assert ties(Selection(unweighted=True).apply(graph, "people")) == {("a", "b"): 1, ("b", "c"): 1}
+    unless_negative = {} if weight < 0 else {("b", "c"): 1}
+    assert ties(Selection(unweighted=True).apply(graph, "people")) == {("a", "b"): 1, **unless_negative}
 
 
 memberships = st.lists(st.tuples(st.integers(0, 5), st.integers(0, 3), st.integers(0, 9)), min_size=1)

@@ -36,14 +36,14 @@ def kept():
 def keeping(kept):
     """Models are trained once for all the tests that use this."""
 
-    def keeper(name, key, train):
-        if key not in kept:
-            kept[key] = train()
-        return kept[key]
+    class InMemory(models.ModelStore):
+        def model(self, name, key, train):
+            if key not in kept:
+                kept[key] = train()
+            return kept[key]
 
-    token = models.keeper.set(keeper)
-    yield
-    models.keeper.reset(token)
+    with models.kept_in(InMemory()):
+        yield
 
 
 def pairs_in(rows):

@@ -51,7 +51,7 @@ def test_a_project_has_stakeholders_outside_it_too(build):
         .rows.query("target == 'p1'")
         .rename(columns={"source": "id"})
     )
-    pd.testing.assert_frame_equal(together[rows.columns], rows)
+    pd.testing.assert_frame_equal(together[rows.columns.drop("name")], rows.drop(columns="name"))
 
 
 def test_hubs_are_in_the_order_of_pagerank_and_brokers_join_communities():

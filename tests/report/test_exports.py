@@ -13,9 +13,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from graphdb_app import Workspace
+from graphdb_app.base.spreadsheets import csv_pieces
 from graphdb_app.errors import InputError
 from graphdb_app.export import FORMATS, files_for, tabular
-from graphdb_app.export.columns import Export, in_pieces
+from graphdb_app.export.columns import Export
 from graphdb_app.graph.core import Graph
 from graphdb_app.sources.formats import format_of, read_path
 from graphdb_app.sources.options import SourceOptions
@@ -149,11 +150,11 @@ def test_an_export_that_is_stopped_or_refused_leaves_the_earlier_files(
     load(more="source,target\nb,c\n")
 
     def stopped_among_the_edges(table, text):
-        yield from in_pieces(table, text)
+        yield from csv_pieces(table, text)
         if "source" in table:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(tabular, "in_pieces", stopped_among_the_edges)
+    monkeypatch.setattr(tabular, "csv_pieces", stopped_among_the_edges)
     with pytest.raises(KeyboardInterrupt):
         workspace.export(elsewhere / "g.csv")
     monkeypatch.setattr("graphdb_app.export.writing.BYTES_PER_ITEM", 1e15)

@@ -50,7 +50,7 @@ def test_a_stored_answer_whose_subject_is_gone_goes_too(firm, load, cypher, file
     firm.experts("ios", write=True)
     firm.experts("lasers", write=True)
     load(people=files["people"].replace("ios", "billing"))
-    assert firm.sync()["state"].tolist() == ["unchanged", "unchanged", "skipped", "done"]
+    assert firm.sync()["state"].tolist() == ["unchanged", "done", "skipped", "done"]
     assert set(topics(cypher)) == {"lasers"}
     assert len(firm.sync()) == 3
 

@@ -19,7 +19,9 @@ def test_team_is_stored_and_queried(rows):
     assert stored[["id", "rank", "reason"]].equals(found[["id", "rank", "reason"]])
     formed = rows("team", "--skills", "lasers, billing", "--skills", "ios", "--write")
     assert set(";".join(formed["covers"]).split(";")) == {"lasers", "billing", "ios"}
-    assert list(rows("query", "team-candidates")["id"]) == list(formed["id"])
+    both = rows("query", "team-candidates")
+    assert list(both["id"]) == [*found["id"], *formed["id"]]
+    assert list(both["question"].unique()) == ["join fog ruler", "skills lasers, billing, ios"]
 
 
 def test_members_may_follow_one_with_or_several(rows, cli, company, tmp_path):

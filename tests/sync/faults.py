@@ -22,6 +22,7 @@ CONFIG = """
 own_server = true
 [[source]]
 path = "data"
+accumulate = false
 [[analysis]]
 run = "rank"
 [[analysis]]

@@ -94,6 +94,7 @@ def test_any_sequence_of_edits_ends_as_a_fresh_load_would(configured, wipe, cyph
     start_afresh(configured())
     for one, other, names in versions:
         workspace = configured(
+            RANK_ONLY.replace('"data"', '"data"\naccumulate = false'),
             one=csv("source,target,weight,time", [("a", "z", "1", ""), *one]),
             other=csv("source,target,weight,time", [("b", "y", "1", ""), *other]),
             people=csv("id,name,team", [(id, *rest) for id, rest in names.items()]),
