@@ -126,7 +126,7 @@ def test_areas_follow_renames_and_skip_what_nobody_wrote(tmp_path):
         commit(BEN, "seven", "src/oven/a.py"),
     )
     reading = read(path, "git")
-    assert named(reading, "REQUIRES") == each("one>oven two>oven three>oven three>shop seven>oven")
+    assert named(reading, "REQUIRES") == each("one>oven two>oven three>shop seven>oven")
     assert named(reading, "BUILT_ON") == each("ben>ada")
 
 
@@ -153,8 +153,8 @@ def test_sweeping_commits_make_no_experts_and_no_colleagues(tmp_path):
         tmp_path / "kiln",
         commit(ADA, "one", *many),
         commit(CY, "large", *many),
-        commit(CY, "Reformat with black", "oven/0.py", "shop/a.py"),
-        commit(CY, "wide", *(f"part{n}/a.py" for n in range(7))),
+        commit(CY, "imported", *(f"part{n % 7}/{n}.py" for n in range(60))),
+        commit(CY, "wide", *(f"part{n}/{n}.py" for n in range(7))),
         commit(BEN, "five", "oven/0.py"),
     )
     reading = read(path, "git")
@@ -204,7 +204,8 @@ def test_nothing_that_the_repository_configures_is_run(tmp_path):
         }.items():
             git(path, "config", setting, value)
         EXPORTS["git"].fingerprint(path)
-        assert named(read(path, "git"), "REQUIRES") == each("one>oven two>oven")
+        # Without their content, the two files cannot be seen to be one that moved.
+        assert named(read(path, "git"), "REQUIRES") == each("one>oven" + " two>oven" * (path != origin))
         assert not (tmp_path / "ran").exists()
     git(origin, "log")  # which does check the signature
     assert (tmp_path / "ran").exists()

@@ -11,28 +11,13 @@ _WRAPPERS = {
     *("src", "source", "sources", "lib", "libs", "pkg", "packages", "internal", "app", "apps", "modules"),
     *("crates", "services", "main", "java", "kotlin", "scala", "com", "org"),
 }
-_FOREIGN = re.compile(
-    r"""
-    (^|/)(_?vendor(ed|s)?|third[-_]?party|3rd[-_]?party|node_modules|bower_components|Pods|\.yarn|\.?venv
-        |site-packages|dist|_*generated_*|__snapshots__|__pycache__)/
-    | ^(build|target|extern(al)?s?)/
-    | (\.lock|-lock\.(json|yaml)|(^|/)go\.sum|\.min\.(js|css)|\.(js|css)\.map
-        |_pb2(_grpc)?\.pyi?|\.pb\.(go|cc|h)|[._]generated\.\w+|\.designer\.cs|\.snap)$
-    """,
-    re.VERBOSE | re.IGNORECASE,
-)
 _MANY_PARTS = 5
 
 
-def is_foreign(path: str) -> bool:
-    """Whether a file is vendored or generated, to judge by its path."""
-    return bool(_FOREIGN.search(path))
+def follow_renames(commits: list[Commit], present: Collection[str]) -> dict[str, str]:
+    """Give each change the path that its file has now, and return that for each former path.
 
-
-def follow_renames(commits: list[Commit], present: Collection[str]) -> None:
-    """Give each change the path that its file has now. `commits` are newest first.
-
-    A file that was deleted before its folder moved goes with the folder.
+    `commits` are newest first. A file that was deleted before its folder moved goes with the folder.
     """
     folders = {folder for path in present for folder in _folders(path)}
     files: dict[str, str] = {}
@@ -58,6 +43,12 @@ def follow_renames(commits: list[Commit], present: Collection[str]) -> None:
                         break
         files |= renamed
         moved |= {old: news.most_common(1)[0][0] for old, news in destinations.items()}
+    # A branch may go on using a path after the file has moved on another.
+    deleted = {each.path for commit in commits for each in commit.changes if each.status == "D"}
+    for change in (each for commit in commits for each in commit.changes):
+        if change.path not in present and change.path not in deleted:
+            change.path = now(change.path)
+    return files
 
 
 class Areas:

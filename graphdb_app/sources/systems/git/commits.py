@@ -8,19 +8,19 @@ from pathlib import Path
 from graphdb_app.base import progress
 from graphdb_app.base.times import DAY
 from graphdb_app.errors import InputError
+from graphdb_app.sources.changed_files import CHANGED, SWEEPING, file_node
 from graphdb_app.sources.io import limits
 from graphdb_app.sources.options import SourceOptions
 from graphdb_app.sources.reading import Reading
 from graphdb_app.sources.systems.accounts import is_personal, not_a_person
 from graphdb_app.sources.systems.builder import Builder, Node
 from graphdb_app.sources.systems.git import history
-from graphdb_app.sources.systems.git.areas import Areas, follow_renames, is_foreign
+from graphdb_app.sources.systems.git.code import Code
 from graphdb_app.sources.systems.git.history import Commit, Identity
 from graphdb_app.sources.systems.github import references
 
-MOST_FILES = 100
-MOST_AREAS = 6
-"""A commit that edits more files or areas than these sweeps over the code without knowing it."""
+VERSION = 2
+"""Of what the reader gives. Raising it has every saved repository read again."""
 LARGEST_MERGE = 100
 RECENT = 365 * DAY
 
@@ -48,21 +48,14 @@ _STANDARDS = {
     "PR",
     "X86",
 }
-_REFORMATTING = re.compile(
-    r"\bre-?(format|indent)|\b(prettier|clang-format|[gc]ofmt|rustfmt|isort|whitespace|line endings)\b"
-    r"|\b(apply|applied|run|ran|with|using) (black|ruff|(the )?formatt\w+)\b|^(style|format(ting)?)\b"
-    r"|\b(licen[sc]e|copyright) (header|year)",
-    re.IGNORECASE,
-)
 _CATCHING_UP = re.compile(r"Merge (remote-tracking )?branch '((\w+/)?(main|master|trunk)'|[^']*' of )")
 _NO_REPLY = re.compile(r"(?:\d+\+)?([\w-]+)@users\.noreply\.github\.com")
 _REMOTE = re.compile(r"[:/]([\w.-]+/[\w.-]+?)(?:\.git)?/?$")
 
 
 def fingerprint(path: Path) -> str:
-    beside = [path / name for name in (".mailmap", ".gitattributes")]
     shallow = path / history.ask(path, "rev-parse", "--git-path", "shallow")
-    return limits.stamp([*beside, shallow], history.head(path), _remote(path))
+    return limits.stamp([path / ".mailmap", shallow], history.head(path), _remote(path), VERSION)
 
 
 def read(path: Path, options: SourceOptions) -> Reading:
@@ -123,20 +116,22 @@ class _Repository:
         self.name = self.scope.rpartition("/")[2]
         # With a remote, this is the project that the repository's issues and pull requests are part of.
         id = f"github:{remote.lower()}" if remote else f"git:{self.name}"
-        self.project = self.builder.node("Project", id, name=self.scope)
-        self.people = self._people(path, commits)
-        present = set(history.files_at_head(path))
-        follow_renames(commits, present)
-        paths = {change.path for commit in commits for change in commit.changes}
-        own = {each for each in paths - history.marked_foreign(path, paths) if not is_foreign(each)}
-        areas = Areas(self.name, present & own)
-        self.area = {each: area for each in own if (area := areas.of(each))}
-        ignored = history.ask(path, "cat-file", "blob", "HEAD:.git-blame-ignore-revs")
-        self.ignored = set(re.findall(r"^[0-9a-f]{40,64}", ignored, re.MULTILINE))
         self.cut_off = history.ask(path, "rev-parse", "--is-shallow-repository") == "true"
+        self.project = self.builder.node("Project", id, name=self.scope, shallow=self.cut_off or None)
+        self.people = self._people(path, commits)
+        self.code = Code(path, self.name, commits, self.cut_off)
+        self.files: dict[str, Node] = {}
+        for each in sorted(self.code.living):
+            self.file(each)
         self.last_edit: dict[str, tuple[Node, float]] = {}
         self.tasks: dict[str, Node] = {}
         self.linked: dict[str, set[Node]] = {}
+
+    def file(self, path: str) -> Node:
+        if path not in self.files:
+            known = {"exists": path in self.code.living, "former_paths": self.code.former_paths.get(path)}
+            self.files[path] = file_node(self.builder, self.project[1], path, **known)
+        return self.files[path]
 
     def _people(self, path: Path, commits: list[Commit]) -> dict[Identity, Node | None]:
         found = [(each.author, each.committer, *(who for _, who in _trailers(each))) for each in commits]
@@ -201,30 +196,27 @@ class _Repository:
                 self.builder.link(task, "REFERS_TO", other, time, task[1])
 
     def add_work(self, commit: Commit, task: Node, author: Node) -> None:
-        """The project and areas that a commit worked in, and the people whose recent work it carries on."""
-        changes = [each for each in commit.changes if each.path in self.area and each.status != "R100"]
-        areas = sorted({self.area[each.path] for each in changes})
-        if (
-            commit.sha in self.ignored
-            or (self.cut_off and not commit.parents)
-            or len(areas) > MOST_AREAS
-            or sum(each.status != "A" for each in changes) > MOST_FILES
-            or ((len(areas) > 1 or len(changes) >= 10) and _REFORMATTING.search(commit.subject))
-        ):
-            self.builder.skipped["areas of sweeping commits, such as reformatting"] += 1
+        """The files, areas and project that a commit worked in, and the people whose recent work it carries on."""
+        code, paths = self.code, self.code.written(commit)
+        if commit.sha in code.sweeping:
+            self.builder.skipped[SWEEPING] += len(paths)
             return
-        self.builder.link(task, "PART_OF", self.project, commit.time, task[1])
-        for area in areas:
+        if paths:
+            self.builder.link(task, "PART_OF", self.project, commit.time, task[1])
+        for path in paths:
+            self.builder.link(task, CHANGED, self.file(path), commit.time, task[1])
+        in_areas = [path for path in paths if path in code.area]
+        for area in sorted({code.area[path] for path in in_areas} & code.living_areas):
             skill = self.builder.node("Skill", f"{self.name}:{area}", name=area)
             self.builder.link(task, "REQUIRES", skill, commit.time, task[1])
         before: Counter[Node] = Counter()
-        for change in changes:
-            editor, time = self.last_edit.get(change.path, (author, commit.time))
+        for path in in_areas:
+            editor, time = self.last_edit.get(path, (author, commit.time))
             if commit.time - time <= RECENT:
                 before[editor] += 1
-            self.last_edit[change.path] = author, commit.time
+            self.last_edit[path] = author, commit.time
         for editor, count in before.items():
-            self.builder.link(author, "BUILT_ON", editor, commit.time, task[1], count / len(changes))
+            self.builder.link(author, "BUILT_ON", editor, commit.time, task[1], count / len(in_areas))
 
     def add_merge(self, merge: Commit, brought: list[Commit]) -> None:
         if len(brought) > LARGEST_MERGE or _CATCHING_UP.match(merge.subject):

@@ -4,6 +4,7 @@ import math
 import os
 import re
 import subprocess
+import sys
 import tempfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -15,10 +16,14 @@ from graphdb_app.sources.tables.values import LAST_SECOND
 
 Identity = tuple[str, str]
 """Name and address."""
-_SETTINGS = ("core.fsmonitor=false", f"core.hooksPath={os.devnull}", "log.showSignature=false")
+_SETTINGS = (
+    *("core.fsmonitor=false", f"core.hooksPath={os.devnull}", "log.showSignature=false"),
+    *("core.splitIndex=false", "core.sparseCheckout=false"),
+)
+_SUBMODULE = "160000"
 _FIELDS = ("%H", "%P", "%an", "%ae", "%at", "%cn", "%ce", "%ct", "%B")
 _LOG = (
-    *("log", "-z", "--name-status", "--root", "--topo-order", "--encoding=UTF-8", "--ignore-submodules"),
+    *("log", "-z", "--raw", "--no-abbrev", "--root", "--topo-order", "--encoding=UTF-8"),
     *("--no-ext-diff", "--no-textconv", "--no-show-signature", "--no-notes", "--no-color", "-l400"),
     f"--format={'%x00'.join(_FIELDS)}",
 )
@@ -49,16 +54,21 @@ class Commit:
 
 
 def commits(repository: Path) -> Iterator[Commit]:
-    """The history of HEAD, each commit before its parents. A merge lists no changes."""
+    """The history of HEAD, each commit before its parents. A merge lists no changes.
+
+    A new mode, or a new version of a submodule, is no change.
+    """
     # Telling a renamed and edited file takes its content, which a partial clone would have to fetch.
-    partial = ask(repository, "config", "--get-regexp", r"promisor$|^extensions\.partialclone$")
-    words = _words(repository, *_LOG, "-M100%" if partial else "-M", "HEAD", "--")
+    words = _words(repository, *_LOG, "-M100%" if _is_partial(repository) else "-M", "HEAD", "--")
     commit = None
     for word in words:
         word = word.lstrip("\n")
-        if commit and len(word) <= len("R100"):
-            first = next(words)
-            commit.changes.append(Change(word, next(words), first) if word[0] == "R" else Change(word, first))
+        if commit and word.startswith(":"):
+            old_mode, mode, old_content, content, status = word[1:].split()
+            old_path = next(words) if status[0] == "R" else None
+            path = sys.intern(next(words))
+            if _SUBMODULE not in (old_mode, mode) and (old_path or content != old_content):
+                commit.changes.append(Change(status, path, old_path))
             continue
         if commit:
             yield commit
@@ -91,7 +101,8 @@ def head(repository: Path) -> str:
 
 
 def files_at_head(repository: Path) -> Iterator[str]:
-    return _words(repository, "ls-tree", "-r", "-z", "--name-only", "HEAD")
+    entries = _words(repository, "ls-tree", "-r", "-z", "HEAD")
+    return (entry.partition("\t")[2] for entry in entries if not entry.startswith(_SUBMODULE))
 
 
 def mailmapped(repository: Path, identities: Iterable[Identity]) -> dict[Identity, Identity]:
@@ -103,14 +114,28 @@ def mailmapped(repository: Path, identities: Iterable[Identity]) -> dict[Identit
     return {each: (name.strip(), email) for each, (name, _, email) in zip(asked, parts, strict=False)}
 
 
-def marked_foreign(repository: Path, paths: Iterable[str]) -> set[str]:
-    """The paths that .gitattributes calls vendored or generated."""
-    arguments = ("check-attr", "-z", "--stdin", "linguist-vendored", "linguist-generated")
-    words = list(_words(repository, *arguments, given="".join(f"{path}\0" for path in paths)))
-    return {path for path, value in zip(words[::3], words[2::3], strict=True) if value in ("set", "true")}
+def marked_foreign(repository: Path, paths: Iterable[str]) -> dict[str, bool]:
+    """Whether the committed .gitattributes call a path vendored or generated, for those of which they say."""
+    arguments = ("check-attr", "--cached", "-z", "--stdin", "linguist-vendored", "linguist-generated")
+    with tempfile.TemporaryDirectory() as folder:
+        index = Path(folder, "index")  # of our own, since a bare clone has none
+        try:
+            list(_words(repository, "read-tree", "HEAD", index=index))
+            words = list(_words(repository, *arguments, given="\0".join([*paths, ""]), index=index))
+        except InputError:
+            if _is_partial(repository):  # which lacks the content of .gitattributes
+                return {}
+            raise
+    said = list(zip(words[::3], words[2::3], strict=True))
+    own = {path: False for path, value in said if value in ("unset", "false")}
+    return own | {path: True for path, value in said if value in ("set", "true")}
 
 
-def _words(repository: Path, *arguments: str, given: str = "") -> Iterator[str]:
+def _is_partial(repository: Path) -> bool:
+    return bool(ask(repository, "config", "--get-regexp", r"promisor$|^extensions\.partialclone$"))
+
+
+def _words(repository: Path, *arguments: str, given: str = "", index: Path | None = None) -> Iterator[str]:
     """A command's output as it comes, split at each NUL."""
     environment = {
         name: value
@@ -124,6 +149,8 @@ def _words(repository: Path, *arguments: str, given: str = "") -> Iterator[str]:
         "GIT_CEILING_DIRECTORIES": str(repository.resolve().parent),
         "GIT_FLUSH": "0",
     }
+    if index:
+        environment["GIT_INDEX_FILE"] = str(index)
     settings = [word for setting in _SETTINGS for word in ("-c", setting)]
     command = ["git", "--no-pager", "-C", str(repository.resolve()), *settings, *arguments]
     with tempfile.TemporaryFile() as question, tempfile.TemporaryFile() as complaints:

@@ -1,0 +1,45 @@
+"""One node for each file, though a pull request or a table may know it by a path that it no longer has."""
+
+import pandas as pd
+
+from graphdb_app.base.tables import Tables
+from graphdb_app.sources.changed_files import CHANGED, FILE
+from graphdb_app.sources.tables.values import among
+
+
+def joined(tables: Tables) -> Tables:
+    """Where a project's repository is loaded, it says what each file is called and whether it exists."""
+    if not {"path", "project"} <= set(tables.nodes.get(FILE, ())):
+        return tables
+    files = tables.nodes[FILE]
+    known = files.reindex(columns=["exists", "former_paths"])
+    from_git = known["exists"].notna()
+    named = files[~from_git & files["path"].notna() & files["project"].notna()]
+    if named.empty:
+        return tables
+
+    # A table's cell may give the project by its name, and `project` is the id that this was taken for.
+    ids = named["project"] + ":" + named["path"]
+    former = files[["id", "project"]].assign(path=known["former_paths"])[from_git].explode("path").dropna()
+    today = former["id"].set_axis(former["project"] + ":" + former["path"].astype("str"))
+    today = today[~today.index.duplicated()]
+    ids = ids.where(among(ids, files["id"][from_git]), ids.map(today).astype("str").fillna(ids))
+    new_ids = ids.set_axis(named["id"])[lambda each: each != each.index]
+
+    files = files.assign(id=ids.reindex(files.index).fillna(files["id"]))
+    if from_git.any():  # what the branch never had, or does not count as its own, is no living code
+        unknown = ~from_git & among(files["project"], files["project"][from_git])
+        files = files.assign(exists=files["exists"].mask(unknown, False))
+    files = pd.concat([files[from_git], files[~from_git]]).drop_duplicates("id")
+    return Tables(
+        tables.nodes | {FILE: files.sort_values("id", ignore_index=True)}, _renamed(tables.edges, new_ids)
+    )
+
+
+def _renamed(edges: pd.DataFrame, new_ids: pd.Series) -> pd.DataFrame:
+    for end in ("source", "target"):
+        moved = (edges[f"{end}_label"] == FILE) & among(edges[end], new_ids.index)
+        edges = edges.assign(**{end: edges[end].mask(moved, edges[end][moved].map(new_ids).astype("str"))})
+    # A change that moved a file may list it under both paths.
+    changes = edges[(edges["type"] == CHANGED) & among(edges["target"], new_ids)]
+    return edges.drop(changes.index[changes.duplicated(["source", "target"])]).reset_index(drop=True)
