@@ -12,6 +12,7 @@ from graphdb_app.graph.selection import as_people
 if TYPE_CHECKING:
     from graphdb_app.algorithms.staffing.scenes import Timeline
     from graphdb_app.facts.organisation import Organisation
+    from graphdb_app.facts.ownership.knowledge import Knowledge
     from graphdb_app.facts.work import Work
 
 T = TypeVar("T")
@@ -38,6 +39,13 @@ class Facts:
         from graphdb_app.facts.work import Work
 
         return self.once("work", lambda: Work(self.graph))
+
+    @property
+    def knowledge(self) -> "Knowledge":
+        """Empty unless the question's `Needs` has `files`."""
+        from graphdb_app.facts.ownership.knowledge import Knowledge
+
+        return Knowledge.of(self.work)
 
     def organisation(self, *, silence: bool = True) -> "Organisation":
         """With `silence`, people who have long been silent count as gone."""

@@ -1,0 +1,1 @@
+"""Who knows which files: the one model behind every question about code."""
