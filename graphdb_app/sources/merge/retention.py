@@ -8,7 +8,7 @@ from graphdb_app.facts.work import UNLISTED, is_open
 from graphdb_app.sources.merge.records import ends_of
 from graphdb_app.sources.tables.values import among, seconds
 
-STRUCTURE = ("ASSIGNED_TO", "DEPENDS_ON", "PART_OF", "REQUIRES", "AFFECTS")
+STRUCTURE = ("ASSIGNED_TO", "DEPENDS_ON", "PART_OF", "REQUIRES", "AFFECTS", "CHANGED")
 """These say what a task is, not what happened."""
 
 

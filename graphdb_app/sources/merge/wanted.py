@@ -8,7 +8,7 @@ import pandas as pd
 
 from graphdb_app.base.tables import EDGE_COLUMNS, Tables, no_edges
 from graphdb_app.graph.core import PERSON
-from graphdb_app.sources.merge import clashes, disagreements, records, retention
+from graphdb_app.sources.merge import clashes, disagreements, files, records, retention
 from graphdb_app.sources.merge.aliases import Aliases
 from graphdb_app.sources.merge.identity import EXPORTED, LISTED, emails
 from graphdb_app.sources.merge.names import addresses
@@ -17,7 +17,7 @@ from graphdb_app.sources.tables.plain import REFERENCE
 from graphdb_app.sources.tables.properties import stack
 from graphdb_app.sources.tables.values import among
 
-REFERRING_PROPERTIES = {("Project", "lead"): PERSON, (PERSON, "team"): "Team"}
+REFERRING_PROPERTIES = {("Project", "lead"): PERSON, (PERSON, "team"): "Team", ("File", "project"): "Project"}
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ def build(
     }
     references = meant[meant["label"] == PERSON][["given", "id"]]
     return Wanted(
-        Tables(nodes, _tidied(edges)),
+        files.joined(Tables(nodes, _tidied(edges))),
         accounts,
         references,
         doubts | disputes | resolver.doubts,

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from graphdb_app.sources.changed_files import link_files
 from graphdb_app.sources.io import limits
 from graphdb_app.sources.io.files import read_text
 from graphdb_app.sources.options import SourceOptions
@@ -204,6 +205,9 @@ class _Site:
         # What follows has records of its own, so that a newer REST page, which lacks it, does not erase it.
         merger = self.person(item.get("mergedBy") or item.get("merged_by"))
         builder.link(merger, "MERGED", task, merged, f"{id}/merge")
+        if not dropped:
+            paths = [each.get("path") or each["filename"] for each in _listed(item, "files")]
+            link_files(builder, task, f"github:{repository}", paths, created, finished)
         self.add_comments(item, task)
         self.add_reviews(item, task, author, created)
 
