@@ -10,27 +10,25 @@ from graphdb_app.graph.core import Graph
 from graphdb_app.graph.dates import dates
 
 HALF_LIVES_IN_HISTORY = 8
-STRAY_SHARE = 0.01
-"""If no more than this share of the dates lies in the future, those dates are slips or plans."""
 
 
 @dataclass(frozen=True)
 class Recency:
     now: float
-    """The latest event, the finishing of a task included. NaN when nothing is dated."""
+    """The latest event, the finishing of a task included. Never after today; NaN when nothing is dated."""
     half_life: float
     """In seconds; infinite when all dates are alike."""
 
     @classmethod
     def of(cls, graph: Graph) -> "Recency":
         """The half-life is an eighth of the time that holds the middle 90% of the events."""
-        done = dates(graph, "done")
+        done = dates(graph, "done")[
+            graph.connected
+        ]  # a task without events is of a source that is not selected
         times = np.concatenate([graph.time, done if graph.as_of is None else done[done <= graph.as_of]])
-        times = times[~np.isnan(times)]
+        times = times[times <= time.time()]  # later ones are slips or plans
         if not len(times):
             return cls(np.nan, np.inf)
-        if (future := times > time.time()).mean() <= STRAY_SHARE:
-            times = times[~future]
         early, late = np.quantile(times, [0.05, 0.95])
         return cls(float(times.max()), float(late - early) / HALF_LIVES_IN_HISTORY or np.inf)
 

@@ -1,6 +1,6 @@
 """The people graph: direct ties, plus the ties that shared tasks and projects imply."""
 
-from dataclasses import replace
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,42 @@ from graphdb_app.graph.core import PERSON, Graph, in_order
 LARGEST_GROUP = 50
 """People who share something larger than this do not thereby know each other."""
 SHARED_TYPES = {"Task": "SHARED_TASK", "Project": "SHARED_PROJECT"}
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PeopleGraph(Graph):
+    whole: Graph
+    """What it was folded from, which alone shows who did what and when."""
+
+
+def unfolded(graph: Graph) -> Graph:
+    if not isinstance(graph, PeopleGraph):
+        return graph
+    return (
+        graph.whole
+        if graph.as_of is None or graph.as_of == graph.whole.as_of
+        else graph.whole.until(graph.as_of)
+    )
+
+
+def with_ids_of(earlier: Graph, later: Graph) -> Graph:
+    """The earlier graph with each person under their later id and name, as one node if they were merged since."""
+    if "aliases" not in later.nodes:
+        return earlier
+    aliases = later.nodes["aliases"][later.labelled(PERSON)].explode().dropna().drop_duplicates()
+    now = (
+        earlier.nodes["id"]
+        .map(pd.Series(aliases.index, aliases.astype("str")))[earlier.labelled(PERSON)]
+        .dropna()
+    )
+    if now.empty:
+        return earlier
+    nodes = earlier.describe()
+    nodes.loc[now.index, ["id", "name"]] = later.nodes[["id", "name"]].iloc[now.astype(int)].to_numpy()
+    merged = nodes.groupby(["label", "id"], sort=False).ngroup().to_numpy()
+    events = earlier.events.assign(source=merged[earlier.source], target=merged[earlier.target])
+    events = events[events["source"] != events["target"]]
+    return Graph.build(nodes.drop_duplicates(["label", "id"]), events, summed=earlier.summed)
 
 
 def fold_people(graph: Graph) -> Graph:
@@ -27,7 +63,8 @@ def fold_people(graph: Graph) -> Graph:
     if len(shared):
         events = in_order(pd.concat([direct, shared], ignore_index=True).astype({"type": "category"}))
     folded = replace(graph, events=events.reset_index(drop=True), rebuild=None).with_nodes(people)
-    return replace(folded, rebuild=lambda time: fold_people(graph.until(time)))
+    folded = replace(folded, rebuild=lambda time: fold_people(graph.until(time)))
+    return PeopleGraph(**{each.name: getattr(folded, each.name) for each in fields(Graph)}, whole=graph)
 
 
 def memberships(graph: Graph) -> pd.DataFrame:

@@ -8,17 +8,32 @@ from graphdb_app.algorithms.centrality.pagerank import pagerank
 from graphdb_app.algorithms.communities.leiden import leiden
 from graphdb_app.base import notes
 from graphdb_app.base.arrays import Ints
+from graphdb_app.facts.activity import acts
+from graphdb_app.facts.presence import absences
+from graphdb_app.facts.work import Work
 from graphdb_app.graph.core import Graph
+from graphdb_app.graph.people import SHARED_TYPES, unfolded, with_ids_of
 from graphdb_app.questions.answer import Answer, best
 
 COLUMNS = ["change", "id", "name", "other_id", "other_name", "before", "after", "reason"]
 NOTICEABLE = 0.02
 """A smaller relative change of influence is not worth a row."""
+ABSENT = {"left": "has left", "gone": "is no longer active", "co-author only": "is only ever a co-author"}
 
 
-def changes(before: Graph, after: Graph, *, top: int = 10, seed: int = 0) -> Answer:
-    """At most `top` rows for each kind of change. Influence is PageRank, as a multiple of the average."""
-    before, after = before.with_nodes(before.connected), after.with_nodes(after.connected)
+def changes(
+    before: Graph, after: Graph, *, top: int = 10, seed: int = 0, history: Graph | None = None
+) -> Answer:
+    """At most `top` rows for each kind of change. Influence is PageRank, as a multiple of the average.
+
+    `history` is the graph of all periods, if there is one. It tells who is new, who is back and who is here.
+    """
+    absent = absences(Work(history or after))
+    active_before, active_after = _active(before), _active(after)
+    seen_earlier = _active(history.until(before.as_of)) if history and before.as_of else active_before
+    before, after = (
+        each.with_nodes(each.connected) for each in _comparable(with_ids_of(before, after), after)
+    )
     was = _keys(before).get_indexer(_keys(after))  # each node's position before, or -1
     old, new = _standing(before), _standing(after)
     both = new.join(old.reindex(was).set_axis(new.index).add_prefix("old_"))
@@ -27,15 +42,19 @@ def changes(before: Graph, after: Graph, *, top: int = 10, seed: int = 0) -> Ans
     contacts = _whole(stayed["contacts"]) + " contacts, from " + _whole(stayed["old_contacts"])
     stayed = stayed.assign(score=(stayed["after"] - stayed["before"]).abs(), reason=ranks + "; " + contacts)
     noticeable = stayed["score"] > NOTICEABLE * stayed["before"]
-    arrived, gone = new[was < 0], old.drop(was[was >= 0])
+    # Someone who worked alone in the other period has neither come nor gone.
+    came = new[(was < 0) & ~new["id"].isin(active_before)]
+    came = came.assign(score=came["influence"], after=came["influence"])
+    is_back, gone = came["id"].isin(seen_earlier), old.drop(was[was >= 0])
+    gone = gone[~gone["id"].isin(active_after)]
+    climbed = stayed["old_place"] - stayed["place"]
     parts = {
-        "rose": stayed[noticeable & (stayed["after"] > stayed["before"])],
-        "fell": stayed[noticeable & (stayed["after"] < stayed["before"])],
+        "rose": stayed[noticeable & (stayed["after"] > stayed["before"]) & (climbed > 0)],
+        "fell": stayed[noticeable & (stayed["after"] < stayed["before"]) & (climbed < 0)],
         "moved": _moved(before, after, was, old, seed),
         "new tie": _new_ties(before, after, was),
-        "arrived": arrived.assign(
-            score=arrived["influence"], after=arrived["influence"], reason="had no ties before"
-        ),
+        "arrived": came[~is_back].assign(reason="had no ties before"),
+        "returned": came[is_back].assign(reason="is back after a pause"),
         "gone": gone.assign(score=gone["influence"], before=gone["influence"], reason="has no ties any more"),
     }
     counts = {change: len(rows) for change, rows in parts.items()}
@@ -43,7 +62,29 @@ def changes(before: Graph, after: Graph, *, top: int = 10, seed: int = 0) -> Ans
     rows = pd.concat(
         [best(rows, top).assign(change=change) for change, rows in parts.items()], ignore_index=True
     )
-    return Answer(rows.reindex(columns=COLUMNS), details={"counts": counts})
+    rows = rows.reindex(columns=COLUMNS)
+    for id, name in (("id", "name"), ("other_id", "other_name")):
+        marks = rows[id].astype("str").map(absent.map(ABSENT)).astype("str")
+        rows["reason"] = rows["reason"].astype("str") + (
+            "; " + rows[name].astype("str") + " " + marks
+        ).fillna("")
+    return Answer(rows, details={"counts": counts})
+
+
+def _active(graph: Graph) -> pd.Series:
+    """The ids of those who did anything, with others or alone."""
+    whole = unfolded(graph)
+    return whole.nodes["id"].iloc[np.unique(acts(Work(whole))[0])]
+
+
+def _comparable(before: Graph, after: Graph) -> list[Graph]:
+    """Without the ties that only a shared project implies, unless there are no others.
+
+    Those all appear or vanish at once, as the project's size in a period passes the limit for folding.
+    """
+    direct = [each.with_events(~each.typed(SHARED_TYPES["Project"])) for each in (before, after)]
+    can_tell = not (before.summed or after.summed) and any(each.connected.any() for each in direct)
+    return direct if can_tell else [before, after]
 
 
 def _keys(graph: Graph) -> pd.MultiIndex:

@@ -9,6 +9,7 @@ from graphdb_app.algorithms.communities.partitions import Cover, modularity, num
 from graphdb_app.base import notes
 from graphdb_app.catalogue.structure import Communities
 from graphdb_app.facts.core import Facts
+from graphdb_app.facts.presence import mark_absent
 from graphdb_app.questions.answer import Answer, NodeValues
 from graphdb_app.questions.rank import note_loners
 
@@ -36,4 +37,6 @@ def communities(facts: Facts, asked: Communities) -> Answer:
     else:
         rows, values = graph.describe(community=groups), groups
     stored = NodeValues(graph.nodes[["label", "id"]].assign(**{property: values}), are_groups=True)
-    return Answer(rows.sort_values("community", kind="stable", ignore_index=True), (stored,), details)
+    rows = rows.sort_values("community", kind="stable", ignore_index=True)
+    rows.attrs["absent"] = mark_absent(facts.work, rows)
+    return Answer(rows, (stored,), details)

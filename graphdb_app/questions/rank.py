@@ -12,6 +12,7 @@ from graphdb_app.base.arrays import Ints
 from graphdb_app.catalogue.structure import Rank
 from graphdb_app.errors import InputError
 from graphdb_app.facts.core import Facts
+from graphdb_app.facts.presence import mark_absent
 from graphdb_app.graph.core import Graph
 from graphdb_app.graph.lookup import Names, find_all, matching
 from graphdb_app.questions.answer import Answer, NodeValues, best
@@ -30,9 +31,9 @@ def rank(facts: Facts, asked: Rank) -> Answer:
     rows = graph.describe(score=scores)
     stored = rows[["label", "id"]].assign(**{asked.property or method.replace("-", "_"): scores})
     order = np.where(graph.connected, -scores, -np.inf) if method in LOWEST_FIRST else scores
-    return Answer(
-        best(rows.assign(order=order), asked.top, "order").drop(columns="order"), (NodeValues(stored),)
-    )
+    shown = best(rows.assign(order=order), asked.top, "order").drop(columns="order")
+    shown.attrs["absent"] = mark_absent(facts.work, shown)
+    return Answer(shown, (NodeValues(stored),))
 
 
 def named(graph: Graph, start: Names, where: Mapping[str, Any] | None) -> Ints:

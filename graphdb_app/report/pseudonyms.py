@@ -11,7 +11,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from graphdb_app.facts.presence import RECEIVED
+from graphdb_app.facts.activity import ASKED, BUILT_ON, PASSIVE
+from graphdb_app.facts.presence import FLAGS, MARKS
 from graphdb_app.facts.work import DROPPED, FINISHED, UNFINISHED
 from graphdb_app.graph.core import PERSON, Graph
 from graphdb_app.graph.dates import dates
@@ -21,12 +22,12 @@ from graphdb_app.store.pull import MODEL_LABELS
 
 TYPES = (
     *("REPORTS_TO", "MEMBER_OF", "HAS_SKILL", "WORKS_ON", "ASSIGNED_TO", "PART_OF", "DEPENDS_ON", "REQUIRES"),
-    *("OWNS", "AFFECTS", "THREATENS", "INTERACTED", *SHARED_TYPES.values(), *RECEIVED),
+    *("OWNS", "AFFECTS", "THREATENS", "INTERACTED", *SHARED_TYPES.values(), *PASSIVE, BUILT_ON, ASKED),
 )
 """The types that mean something to a question."""
 DATES = ("created", "start", "done", "due", "left")
 NUMBERS = ("estimate", "duration", "probability", "impact")
-WORDS = {"status": (*FINISHED, *DROPPED, *UNFINISHED), "kind": ("summary", "milestone")}
+WORDS = {"status": (*FINISHED, *DROPPED, *UNFINISHED), "kind": ("summary", "milestone"), **MARKS}
 LINKS = ("fs", "ff", "ss", "sf", "finishtostart", "finishtofinish", "starttostart", "starttofinish")
 
 
@@ -56,6 +57,8 @@ class Pseudonyms:
             nodes[name] = pd.to_numeric(old[name].astype("str"), errors="coerce").fillna(graded).astype(float)
         for name in old.columns.intersection(list(WORDS)):
             nodes[name] = _among(old[name], WORDS[name])
+        for name in old.columns.intersection(FLAGS):
+            nodes[name] = old[name].isin([True])
         if "lead" in old:
             nodes["lead"] = _renamed(old["lead"], graph, ids, PERSON)
         for name in old.columns.intersection(["team", "department", "role"]):

@@ -33,6 +33,7 @@ CHANGES = {
     "moved": "Changed community",
     "new tie": "New ties",
     "arrived": "Newly connected",
+    "returned": "Back again",
     "gone": "No longer connected",
 }
 
@@ -214,6 +215,9 @@ def changes(study: Study) -> Row | None:
         return None
     rows = study.changes.rows[: 0 if study.groups_only else None].astype({"other_name": "str"})
     rows = rows.fillna({"other_name": ""})
+    for id, name in (("id", "name"), ("other_id", "other_name")):  # of a new tie, the reason is not shown
+        marks = rows[id].astype("str").map(study.absent).astype("str").where(rows["change"] == "new tie")
+        rows[name] = rows[name].astype("str") + (" (" + marks + ")").fillna("")
     kinds = [
         {
             "title": title,

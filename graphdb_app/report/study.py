@@ -19,6 +19,7 @@ from graphdb_app.errors import InputError, Unanswerable
 from graphdb_app.facts.closeness import is_adverse
 from graphdb_app.facts.core import Facts
 from graphdb_app.facts.organisation import Organisation
+from graphdb_app.facts.presence import absences
 from graphdb_app.facts.schedule import LINK_COLUMNS
 from graphdb_app.graph.core import PERSON, Graph
 from graphdb_app.questions.answer import Answer, NodeValues, NodeVectors
@@ -148,9 +149,16 @@ class Study:
         groups = Groups.named("community", "communities", number.str.zfill(9), smallest)
         if self.groups_only:
             return replace(groups, names=[f"Community {at + 1}" for at in range(len(groups))])
-        ranked = self.people.nodes["name"].iloc[self.by_influence]
-        central = ranked.groupby(groups.of[self.by_influence]).first().drop(-1, errors="ignore")
+        marks = self.people.nodes["id"].map(self.absent).astype("str")
+        names = self.people.nodes["name"] + (" (" + marks + ")").fillna("")
+        order = self.by_influence[np.argsort(marks.notna().to_numpy()[self.by_influence], kind="stable")]
+        central = names.iloc[order].groupby(groups.of[order]).first().drop(-1, errors="ignore")
         return replace(groups, names=("Around " + central).tolist())
+
+    @cached_property
+    def absent(self) -> pd.Series:
+        """By id, the mark of each person who is shown only for history's sake."""
+        return absences(self.facts.work)
 
     @cached_property
     def teams(self) -> Groups:
@@ -202,7 +210,8 @@ class Study:
         """For everyone on the map; where it shows groups, for the most central person."""
         if not self.ties.nnz:
             return Answer(pd.DataFrame())
-        person = None if self.shows_people else self.people.nodes["id"].iloc[self.by_influence[0]]
+        central = self.by_influence[np.argmax(self.org.here[self.in_whole][self.by_influence])]
+        person = None if self.shows_people else self.people.nodes["id"].iloc[central]
         top = SUGGESTIONS if self.shows_people else KEY_PEOPLE
         return self.ask("links", self.facts.of_people, person=person, top=top)
 

@@ -5,11 +5,12 @@ import pytest
 
 from graphdb_app.base.times import day, to_seconds
 from graphdb_app.errors import InputError, Unanswerable
-from graphdb_app.facts.presence import has_left, listed, present
+from graphdb_app.facts.presence import absences, has_left, listed, present, suggestible
 from graphdb_app.facts.recency import Recency
 from graphdb_app.facts.work import Work, find_skills
 from graphdb_app.graph.people import fold_people
 from graphdb_app.graph.selection import Selection
+from graphdb_app.questions.dispatch import on_graph
 
 
 def ids(graph, chosen):
@@ -36,7 +37,7 @@ def test_the_time_asked_about_survives_folding(build):
     assert not has_left(graph.until(to_seconds("2020-01-01"))).any()
 
 
-def test_without_left_dates_180_silent_days_mean_gone(build, caplog):
+def test_180_silent_days_mean_gone(build, caplog):
     graph = build(
         """now MET too 2020-12-31; just MET too 2020-07-04; late MET too 2020-07-03
         mailed MET too 2020-01-01; now EMAILED mailed 2020-12-30; now EMAILED reader 2020-12-30
@@ -111,3 +112,68 @@ def test_people_are_listed_by_id_name_or_email(build):
     assert ids(graph, listed(graph, ["ada", "bo bell", "CY@example.com"])) == ["ada", "bo", "cy"]
     with pytest.raises(InputError, match="Unknown person 'adda'"):
         listed(graph, ["adda"])
+
+
+def test_one_persons_left_date_says_nothing_about_the_others(build):
+    for left in ("2019-01-01", "2200-01-01"):
+        graph = build("ada MET bo 2026-01-01; bo MET old 2020-01-01", zed={"left": left})
+        assert here(graph) == ["ada", "bo", *["zed"] * (left > "2100")]
+
+
+def test_only_what_someone_did_is_activity(build):
+    graph = build(
+        """ada MET bo 2024-01-01; cy MET bo 2024-01-01; di ASSIGNED_TO t1 2024-01-01; di ASSIGNED_TO t2 2024-01-01
+        bo BUILT_ON ada 2025-06-01; bo REVIEWED cy 2025-06-01; cy ASKED_TO_REVIEW t2 2025-06-01""",
+        t1={"done": "2024-01-02"},
+        t2={"due": "2026-01-01"},
+    )
+    assert here(graph) == ["bo"]
+
+
+def test_each_record_of_leaving_or_staying_outranks_activity(build):
+    graph = build(
+        "a MET b 2025-06-01; c MET d 2025-06-01; e MET f 2020-01-01; g MET h 2025-06-01",
+        a={"employment": "left"},
+        b={"deactivated": True},
+        c={"roster": "left"},
+        d={"roster": "present", "left": "2020-01-01"},
+        e={"employment": "active"},
+        g={"only_coauthor": True},
+    )
+    assert here(graph) == ["d", "e", "h"]
+    assert here(graph.until(to_seconds("2025-07-01"))) == ["a", "b", "c", "d", "e", "h"]
+    marks = absences(Work(fold_people(graph))).to_dict()
+    assert marks == {"a": "left", "b": "left", "c": "left", "f": "gone", "g": "co-author only"}
+
+
+def test_now_never_passes_today_however_many_events_claim_so(build):
+    graph = build("ada MET bo 2020-01-01;" + "cy MET di 2220-01-01;" * 9)
+    assert day(Recency.of(graph).now) == "2020-01-01"
+
+
+def test_now_follows_the_selected_sources(build):
+    graph = build(
+        "ada ASSIGNED_TO t1 2020-01-01 origin=old; bo ASSIGNED_TO t2 2025-01-01 origin=new",
+        t1={"done": "2020-01-01"},
+        t2={"done": "2025-01-01"},
+    )
+    assert here(graph) == ["bo"]
+    assert here(Selection(sources=["old"]).apply(graph, "all")) == ["ada"]
+
+
+def test_a_newcomer_to_a_project_does_not_revive_its_old_members(build):
+    graph = build("old WORKS_ON p1 2020-01-01; new WORKS_ON p1 2025-01-01")
+    assert absences(Work(fold_people(graph))).to_dict() == {"old": "gone"}
+    assert on_graph("rank")(fold_people(graph)).rows.attrs["absent"] == {"old": "gone"}
+
+
+@pytest.mark.parametrize("seasonal", [True, False])
+def test_silence_is_final_where_almost_nobody_returns_from_it(build, seasonal):
+    """In both histories `quiet` was last seen 300 days ago. In one, people come back each summer."""
+    months = [6] if seasonal else range(1, 13, 2)
+    dates = [f"{year}-{month:02}-01" for year in range(2020, 2025) for month in months] + ["2025-03-01"]
+    lines = [f"ada MET {name} {date}" for name in ("bo", "cy", "di") for date in dates]
+    graph = build(";".join([*lines, "ada MET quiet 2024-05-05", "ada MET old 2020-01-01"]))
+    assert ids(graph, suggestible(Work(graph))) == ["ada", "bo", "cy", "di", *["quiet"] * seasonal]
+    suggested = on_graph("links")(graph, person="bo", method="adamic-adar").rows["target"]
+    assert sorted(suggested) == ["cy", "di", *["quiet"] * seasonal]

@@ -22,7 +22,7 @@ from graphdb_app.catalogue.links import Links
 from graphdb_app.errors import InputError, Unanswerable, unknown
 from graphdb_app.evaluation.metrics import summary
 from graphdb_app.facts.core import Facts
-from graphdb_app.facts.presence import has_left, listed
+from graphdb_app.facts.presence import has_left, listed, suggestible
 from graphdb_app.graph.core import PERSON, Graph
 from graphdb_app.graph.lookup import Names, find
 from graphdb_app.questions.answer import Answer, Ties
@@ -53,6 +53,10 @@ def links(facts: Facts, asked: Links) -> Answer:
         sources, rules = _starting(typed, rules, asked.person), replace(rules, open=rules.open & typed.ends)
     else:
         sources = _sources(graph, rules, asked.person)
+    is_person = graph.labelled(PERSON)
+    rules = replace(rules, open=rules.open & (suggestible(facts.work) | ~is_person))
+    if asked.person is None:
+        sources = sources[rules.open[sources]]
     if asked.among:
         rules = replace(rules, open=rules.open & listed(graph, asked.among))
     predictor = bound(graph).scorer.predictor(typed.type) if typed else bound(graph)
