@@ -2,6 +2,7 @@
 
 import fnmatch
 import re
+from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -97,7 +98,7 @@ class Files:
         wanted = re.sub(r"^(\.?/)+|^\.$", "", text.strip().replace("\\", "/"))
         paths, folder = pd.Series(self.paths[files], dtype="str"), wanted.rstrip("/") + "/"
         rooted = ("/" + paths).str.casefold()
-        readings = {
+        readings: dict[str, Callable[[], Bools | pd.Series]] = {
             "file": lambda: paths == wanted,
             "folder": lambda: paths.str.startswith(folder if wanted else ""),
             "glob": lambda: _globbed(paths, wanted),
