@@ -152,7 +152,37 @@ def asana(path: Path, size: int) -> None:
     table(path, header, row, size)
 
 
-def tie(size: int) -> list[object]:
+def trello(path: Path, size: int) -> None:
+    ids = [f"{START + n:08x}{n:016x}" for n in range(size)]
+    board = {
+        "name": "Work",
+        "members": [{"id": f"m{n}", "fullName": f"P {n}", "username": f"p{n}"} for n in range(PEOPLE)],
+        "lists": [{"id": "0", "name": "To Do"}, {"id": "1", "name": "Done"}],
+        "cards": [
+            {
+                "id": id,
+                "name": f"Card {n}",
+                "idList": str(n % 2),
+                "idMembers": [f"m{someone()}"],
+                "desc": "word " * 60,
+            }
+            for n, id in enumerate(ids)
+        ],
+    }
+    path.write_text(json.dumps(board))
+
+
+def calendar(path: Path, size: int) -> None:
+    """One event in twenty is a series of twenty."""
+    lines = ["BEGIN:VCALENDAR"]
+    for n in range(size):
+        lines += ["BEGIN:VEVENT", f"UID:{n}", f"DTSTART:{moment(n, '%Y%m%dT%H%M%SZ')}", "SUMMARY:Meeting"]
+        lines += [f"ATTENDEE;CN=P:mailto:p{someone()}@example.com" for _ in range(4)]
+        lines += ["RRULE:FREQ=WEEKLY;COUNT=20"] * (n % 20 == 0) + ["END:VEVENT"]
+    path.write_text("\r\n".join([*lines, "END:VCALENDAR"]))
+
+
+def tie(size: int) -> list[int]:
     return [chance.randrange(size // 10), chance.randrange(size // 10), chance.randrange(1, 9)]
 
 
@@ -169,6 +199,17 @@ def graphml(path: Path, size: int) -> None:
     path.write_text(
         f'<graphml><key id="w" for="edge" attr.name="weight"/><graph>{nodes}{edges}</graph></graphml>'
     )
+
+
+def gml(path: Path, size: int) -> None:
+    nodes = "".join(f'node [ id {n} label "P {n}" ]\n' for n in range(size // 10))
+    edges = "".join("edge [ source {} target {} weight {} ]\n".format(*tie(size)) for _ in range(size))
+    path.write_text(f"graph [\n{nodes}{edges}]\n")
+
+
+def pajek(path: Path, size: int) -> None:
+    arcs = "".join(f"{a + 1} {b + 1} {weight}\n" for a, b, weight in (tie(size) for _ in range(size)))
+    path.write_text(f"*Vertices {size // 10}\n*Arcs\n{arcs}")
 
 
 def gephi(path: Path, size: int) -> None:
@@ -192,8 +233,12 @@ USUAL = {
     "msproject": (msproject, "plan.xml", 2_000, "tasks"),
     "jira": (jira, "Jira.csv", 10_000, "issues"),
     "asana": (asana, "Work.csv", 2_000, "tasks"),
+    "trello": (trello, "board.json", 2_000, "cards"),
+    "calendar": (calendar, "me.ics", 2_000, "events"),
     "gexf": (gexf, "graph.gexf", 50_000, "edges"),
     "graphml": (graphml, "graph.graphml", 50_000, "edges"),
+    "gml": (gml, "graph.gml", 20_000, "edges"),
+    "pajek": (pajek, "graph.net", 20_000, "edges"),
     "gephi": (gephi, "edges.csv", 100_000, "edges"),
     "neo4j-admin": (neo4j_admin, "knows.csv", 100_000, "edges"),
     "edgelist": (edgelist, "graph.txt", 100_000, "edges"),

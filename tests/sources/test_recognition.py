@@ -126,6 +126,7 @@ def test_dropped_work_in_a_sheet_is_cancelled(folder, nodes):
         ("Tunnus,Name,Job Title\nE1,Ann Ash,Clerk\nE2,Bo Ek,Chief\n", ["E1", "E2"]),
         ("#,Name,Job Title,Team\n1,Ann Ash,Clerk,A\n2,Bo Ek,Chief,A\n", ["Ann Ash", "Bo Ek"]),
         ("National ID,Name,Job Title,Team\n71,Ann Ash,Clerk,A\n72,Bo Ek,Chief,A\n", ["Ann Ash", "Bo Ek"]),
+        ("Name,Job Title,Team,Desk no\nAnn Ash,Clerk,A,11\nBo Ek,Chief,A,12\n", ["Ann Ash", "Bo Ek"]),
         ("#,Task,Assignee\n1,Dig,ann\n2,Pour,bo\n", ["Dig", "Pour"]),
     ],
 )
@@ -250,10 +251,11 @@ def test_a_bad_cell_of_a_matrix_is_named(folder):
 
 
 def test_the_summary_shows_its_reading(folder):
-    rows = summary(folder.read(x="Task ID,Owner,Due,Colour\nt,ann,2026-01-05,red\n")).set_index("what")[
-        "detail"
-    ]
-    assert rows["columns"] == "Task ID as id, Owner as assignee, due"
+    rows = summary(folder.read(x="Task ID,Owner,Due,Colour,State\nt,ann,2026-01-05,red,Valmis\n")).set_index(
+        "what"
+    )["detail"]
+    assert rows["columns"] == "Task ID as id, Owner as assignee, due, State as status"
+    assert rows["doubt"].endswith("counts as open unless it has a done date: Valmis")
     assert rows["unused"] == "stored as they are: Colour"
 
 

@@ -1,6 +1,7 @@
 """A Trello board, exported as JSON. A card is a task, and its list is its state."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ from graphdb_app.sources.io.files import read_text
 from graphdb_app.sources.options import SourceOptions
 from graphdb_app.sources.reading import Reading
 from graphdb_app.sources.systems.builder import UNDATED, Builder, Node, iso_seconds
-from graphdb_app.sources.tables.states import status_of
+from graphdb_app.sources.tables.states import status_of, unknown_states
 from graphdb_app.sources.tables.words import plain_words
 
 Item = dict[str, Any]
@@ -23,6 +24,7 @@ _MOST_ACTIONS = 1_000
 
 def read(path: Path, options: SourceOptions) -> Reading:
     builder = Builder("Trello JSON")
+    unknown: set[str] = set()
     for found in limits.json_values(read_text(path, options.encoding), path):
         with limits.expecting("a Trello board", path):
             if "idBoard" in found:
@@ -36,12 +38,14 @@ def read(path: Path, options: SourceOptions) -> Reading:
                 board.add_checklist(checklist)
             for action in board.actions:
                 board.add_action(action)
+        unknown |= board.unknown_lists
         if len(board.actions) == _MOST_ACTIONS:
             builder.notes.append(
                 f"{path.name} has only the board's last {_MOST_ACTIONS:,} events, as Trello exports no more. "
                 "Older comments are missing, and a card that was finished earlier is dated by its last activity."
             )
-    return builder.reading()
+    lines = unknown_states(list(unknown), "lists", "it is marked complete or archived")
+    return replace(builder.reading(), lines=lines)
 
 
 def _task(id: str) -> Node:
@@ -71,6 +75,7 @@ class _Board:
         self.actions = sorted(board.get("actions") or (), key=lambda action: action["date"])
         nested = (each for card in board["cards"] for each in card.get("checklists") or ())
         self.checklists = {each["id"]: each for each in (*nested, *(board.get("checklists") or ()))}.values()
+        self.unknown_lists: set[str] = set()
         self.logins: dict[str, Node | None] = {}
         for member in (*(board.get("members") or ()), *(each.get("memberCreator") for each in self.actions)):
             if member:
@@ -95,6 +100,8 @@ class _Board:
         status = "done" if card.get("dueComplete") else _list_status(place.get("name", "")) or "open"
         if status != "done" and (card.get("closed") or place.get("closed")):  # archived unfinished
             status = "cancelled"
+        if status == "open" and place.get("name") and not _list_status(place["name"]):
+            self.unknown_lists.add(place["name"])
         updated = iso_seconds(card.get("dateLastActivity"))
         moved = (
             self.moved.get(card["id"], UNDATED) if _list_status(place.get("name", "")) == status else UNDATED

@@ -47,6 +47,7 @@ def read_table(recognised: Recognised, path: str) -> Reading:
     table.problems.check()
     lines = [
         *explaining.lines(recognised, table.unused),
+        *table.lines,
         *privacy.keep_lines(table.options.keep, table.grid.header),
     ]
     notes = [*table.notes, *explaining.warnings(recognised, path)]

@@ -4,6 +4,7 @@ import pandas as pd
 
 from graphdb_app.graph.core import PERSON
 from graphdb_app.sources.io.grid import folded
+from graphdb_app.sources.reading import Line
 from graphdb_app.sources.tables import layouts, privacy, values
 from graphdb_app.sources.tables.properties import free_name, typed
 from graphdb_app.sources.tables.recognition.evidence import is_date
@@ -19,6 +20,7 @@ class Table:
         self.problems = values.Problems(self.grid.where)
         self.skipped = recognised.skipped.copy()
         self.notes: list[str] = []
+        self.lines: list[Line] = []
         self.left_out: list[str] = []
         self.unused: list[str] = []
         """The headers of the columns that are stored, and mean nothing to us."""

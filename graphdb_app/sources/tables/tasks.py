@@ -10,7 +10,7 @@ from graphdb_app.sources.io.grid import folded
 from graphdb_app.sources.tables import values
 from graphdb_app.sources.tables.recognition.evidence import truth
 from graphdb_app.sources.tables.recognition.pointers import HOURS, parts
-from graphdb_app.sources.tables.states import is_dropped, status_of
+from graphdb_app.sources.tables.states import is_dropped, status_of, unknown_states
 from graphdb_app.sources.tables.table import Table
 
 _AMOUNT = r"([0-9]+(?:[.,][0-9]+)?) ?(mo[a-z]*|[mhdw][a-z]*|std|tage?|jours?)\.?\?? ?"
@@ -50,6 +50,12 @@ def with_status(table: Table, nodes: pd.DataFrame) -> pd.DataFrame:
         )
 
     status = state.map({word: ours(word) for word in state.dropna().unique()}).astype("str")
+    unknown = [
+        word
+        for word in state.dropna().unique()
+        if not ((tracker and tracker.status_of(word)) or status_of(word))
+    ]
+    table.lines += unknown_states(unknown, "statuses", "it has a done date")
     if "progress" in table.found:
         status = status.fillna(_by_progress(table))
     done = nodes.get("done", pd.Series(pd.NaT, nodes.index, values.UTC_TIMES))

@@ -189,7 +189,11 @@ class Assignment:
         counts = [each for each in numberings if folded(each.header) in layouts.words("any", "row_numbers")]
         own = [each for each in numberings if each not in counts and not self._hint_for(each)]
         named = next((self[name] for name in ("email", "name", "last_name") if name in self), None)
-        if chosen := own[:1] or (counts[:1] if not (named and named.is_key) else []):
+        if (
+            named and named.is_key
+        ):  # that will do, unless the table starts with a code; a desk number is no id
+            own, counts = [each for each in own if each.at <= len(counts)], []
+        if chosen := (own + counts)[:1]:
             if "id" in self:  # the names of tasks, which repeat
                 self.found.setdefault("title", self.found["id"])
                 del self.found["id"]
@@ -235,7 +239,11 @@ class Assignment:
         if name in OWN_ROWS.get(self.kind, ()):
             return self._may_point(column) and self.points_at(column)[0] >= 0.5
         if name == "email":
-            return column.shape == "addresses" and column.distinct_share > MOST and "id" in self
+            return (
+                column.shape == "addresses"
+                and column.distinct_share > MOST
+                and ("id" in self or not self.found.keys() & {"name", "last_name"})
+            )
         if name in ("assignee", "reporter"):
             return _holds_people(column)
         has_title = name == "title" and "id" in self and self["id"].shape in ("names", "text")
