@@ -40,6 +40,8 @@ def test_columns_outrank_the_files_name(folder, edges, name):
     [
         ("projects", "id,name,owner,status,start,due\nh,Harbour,ann,open,2026-01-05,2026-02-05\n", "Project"),
         ("risks", "ID,Title,Assigned to,Due date\nr,Flood,ann,2026-02-05\n", "Risk"),
+        ("processes", "id,name,Team,Manager\nb,Pay Invoices,Ops,Ann Ash\n", "Process"),
+        ("tasks", "id,name,Team,Manager,Email\nt,Dig a hole,Ops,Ann Ash,a@example.com\n", "Task"),
         ("tasks", "Employee ID,Name,Job Title,Reports to\n1,Ann Ash,Chief,\n", "Person"),
         ("export", "Name,Email,Project,Status,Manager\nAnn Ash,a@example.com,H,Active,Bo Ek\n", "Person"),
     ],
@@ -60,7 +62,9 @@ def test_two_plausible_readings_are_both_named(folder, name, content, both):
         folder.read(**{name: content})
 
 
-def test_our_own_answers_are_no_tasks(folder):
+def test_invoices_and_our_own_answers_are_no_tasks(folder):
+    with pytest.raises(InputError, match="not a table"):
+        folder.read(x="Invoice No,Name,Due date\n17,Acme,2026-01-05\n")
     with pytest.raises(InputError, match="not a table"):
         folder.read(plan="project,kind,id,name,hours,people,processes,reason\nh,path,t1,Dig,3,Ann,,why\n")
     with pytest.raises(InputError, match="not a table"):

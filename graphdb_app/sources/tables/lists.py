@@ -15,7 +15,8 @@ _SUFFIX = re.compile(r"(?i)(jr|sr|ii|iii|iv|ph\.?d|md|esq|inc|ltd)\.?")
 
 def unbracketed(cells: pd.Series) -> pd.Series:
     """`[a, b]` and `['a', 'b']`, as programs write lists, become `a;b`."""
-    listed = cells[cells.str.fullmatch(r"\[[^\[\]]*\]")]
+    listed = cells[cells.str.startswith("[")]
+    listed = listed[listed.str.fullmatch(r"\[[^\[\]]*\]")]
     if listed.empty:
         return cells
     items = listed.str.slice(1, -1).str.replace(r"""['"]?\s*,\s*['"]?|^['"]|['"]$""", ";", regex=True) + ";"
@@ -24,6 +25,8 @@ def unbracketed(cells: pd.Series) -> pd.Series:
 
 def people(cells: pd.Series, always: bool) -> pd.Series:
     """A comma may part two people or a surname from its first name. `always` says that it is the former."""
+    if not cells.drop_duplicates().str.contains(rf"[\[\n;]|{_BETWEEN_PEOPLE}").any():
+        return cells.dropna()
     # Planning tools add each person's share: Ida[50%].
     cells = cells.str.replace(r" ?\[[0-9.,]+ ?%\]", "", regex=True).str.replace("\n", ";", regex=False)
     named = values.items(unbracketed(cells))

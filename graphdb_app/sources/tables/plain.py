@@ -245,8 +245,10 @@ def _references(table: Table, ids: pd.Series) -> Iterator[tuple[Link, pd.DataFra
 def _without_nobody(table: Table, cells: pd.Series, ids: pd.Series, own: bool) -> pd.Series:
     """R writes NA for nobody, and a hierarchy may end in 0. But either can be an id, and NA can be initials."""
     if own:
-        return cells.mask(cells.isin(["NA", "0", "-1"]) & ~values.among(cells, ids))
-    others = cells[cells != "NA"].dropna()
+        return cells.mask(
+            values.among(cells, [word for word in ("NA", "0", "-1") if not (ids == word).any()])
+        )
+    others = cells[cells != "NA"].dropna().head(1_000)
     return cells if others.str.fullmatch("[A-Z]{2,3}").all() else cells.mask(cells == "NA")
 
 

@@ -1,9 +1,12 @@
 """A recognised table being read: its columns by our names, and what has been found wrong with it."""
 
+from functools import cached_property
+
 import pandas as pd
 
 from graphdb_app.graph.core import PERSON
 from graphdb_app.sources.io.grid import folded
+from graphdb_app.sources.options import DateOrder
 from graphdb_app.sources.reading import Line
 from graphdb_app.sources.tables import layouts, privacy, values
 from graphdb_app.sources.tables.properties import free_name, typed
@@ -35,22 +38,33 @@ class Table:
         check_keys(column, self.problems)
         return column
 
-    def dates(self, name: str) -> pd.Series:
-        order = self.options.date_order or values.date_order(
+    @cached_property
+    def date_order(self) -> DateOrder | None:
+        """One column can prove the order of day and month for all."""
+        return self.options.date_order or values.date_order(
             self[each] for each in layouts.DATES if each in self.found
         )
+
+    def dates(self, name: str) -> pd.Series:
+        if name not in self.found:
+            return pd.Series(pd.NaT, self.grid.cells.index, values.UTC_TIMES)
         column = self[name]
         if name in self.assigned.hinted:  # such as "ongoing" under End date
             words = column[~column.str.match(r"[0-9]{4}-")].dropna()
             words = words[values.among(words, [each for each in words.unique() if not is_date(each)])]
             self.skipped[f"cells of {column.name!r} that are no dates"] += len(values.given(words))
-            column = column.drop(words.index).reindex(column.index)
-        return values.dates(
-            column if self.kind == "edges" else values.calendar_days(column), self.problems, order
-        )
+            column = column.mask(column.index.isin(words.index))
+        if self.kind == "edges":
+            return values.dates(column, self.problems, self.date_order)
+        # Many rows share a day, so each is parsed once, in its first row.
+        codes, _ = pd.factorize(column, use_na_sentinel=False)
+        days = values.calendar_days(column[~pd.Series(codes).duplicated().to_numpy()])
+        return values.dates(days, self.problems, self.date_order).iloc[codes].set_axis(column.index)
 
     def numbers(self, name: str, column: pd.Series | None = None) -> pd.Series:
         column = self[name] if column is None else column
+        if name not in self.found:
+            return pd.Series(float("nan"), column.index)
         if self.grid.semicolons and not self.options.decimal:
             marked = column[column.str.contains("[.,]")]
             if marked.str.fullmatch(r"-?[1-9][0-9]{0,2}\.[0-9]{3}").all():
@@ -66,7 +80,8 @@ class Table:
                 first, last = (first, name) if "first_name" in self.found else (name, last)
                 name = name[:0].reindex(name.index)
         name = name.fillna((first.fillna("") + " " + last.fillna("")).str.strip())
-        name = name.str.replace(r"\s+", " ", regex=True)
+        if name.str.contains(r"\s\s|[\t\n\r\f]").any():
+            name = name.str.replace(r"\s+", " ", regex=True)
         return name.where(name != "")
 
     def extras(self, taken: tuple[str, ...]) -> dict[str, pd.Series]:

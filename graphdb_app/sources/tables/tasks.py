@@ -1,6 +1,7 @@
 """What is particular to a table of tasks: ids, states and estimates."""
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
@@ -38,54 +39,51 @@ def with_status(table: Table, nodes: pd.DataFrame) -> pd.DataFrame:
 
     A tracker's status is always ours. Where the word changes, the file's is in `state`.
     """
-    state = values.given(table["status"], except_for="na").reindex(nodes.index)
-    tracker = table.tracker
+    state, tracker = values.given(table["status"], except_for="na").reindex(nodes.index), table.tracker
 
-    def ours(word: str) -> str | None:
-        if tracker:
-            return tracker.status_of(word) or status_of(word)
-        status = status_of(word)
-        return (
-            status if status == "cancelled" or (status == "done" and folded(word) not in FINISHED) else word
-        )
+    def known(word: str) -> str | None:
+        return (tracker and tracker.status_of(word)) or status_of(word)
 
-    status = state.map({word: ours(word) for word in state.dropna().unique()}).astype("str")
-    unknown = [
-        word
-        for word in state.dropna().unique()
-        if not ((tracker and tracker.status_of(word)) or status_of(word))
-    ]
+    def stored(word: str) -> str | None:
+        is_hidden = known(word) == "cancelled" or (known(word) == "done" and folded(word) not in FINISHED)
+        return known(word) if tracker or is_hidden else word
+
+    unknown = [word for word in state.dropna().unique() if not known(word)]
     table.lines += unknown_states(unknown, "statuses", "it has a done date")
+    status = _by_word(state, stored, "str")
     if "progress" in table.found:
         status = status.fillna(_by_progress(table))
-    done = nodes.get("done", pd.Series(pd.NaT, nodes.index, values.UTC_TIMES))
+    done = nodes["done"] if "done" in nodes else table.dates("done")
     if "cancelled" in nodes:
         cancelled = nodes.pop("cancelled")
         status, done = status.mask(cancelled.notna(), "cancelled"), done.fillna(cancelled)
     if tracker:
         status = status.fillna(pd.Series(np.where(done.notna(), "done", "open"), nodes.index))
         done = done.where(status.isin(["done", "cancelled"]))  # a reopened task keeps its date
-    reasons = table["resolution"].dropna()
-    dropped = values.among(table["resolution"], [each for each in reasons.unique() if is_dropped(each)])
-    if tracker:  # some have no resolutions, and people use a label
-        labels = table["skills"].dropna()
-        marked = [
-            cell
-            for cell in labels.unique()
-            if any(is_dropped(part.rpartition(":")[2]) for part in parts(cell))
-        ]
-        dropped |= values.among(table["skills"], marked)
-    is_open = status.map(
-        {word: status_of(word) in ("open", "in progress") for word in status.dropna().unique()}
-    )
-    status = status.mask(dropped & ~is_open.eq(True), "cancelled")
+    if tracker or "resolution" in table.found:
+        is_open = _by_word(status, lambda word: status_of(word) in ("open", "in progress"), bool)
+        status = status.mask(_was_dropped(table) & ~is_open, "cancelled")
     return nodes.assign(status=status, done=done, state=state if tracker else state.where(state != status))
+
+
+def _by_word(cells: pd.Series, meaning: Callable[[str], object], dtype: object) -> pd.Series:
+    codes, words = pd.factorize(cells)
+    return pd.Series([*map(meaning, words), None], dtype=dtype).iloc[codes].set_axis(cells.index)
+
+
+def _was_dropped(table: Table) -> pd.Series:
+    """By the resolution; or, as some trackers have none, by a label."""
+
+    def by_labels(cell: str) -> bool:
+        return bool(table.tracker) and any(is_dropped(label.rpartition(":")[2]) for label in parts(cell))
+
+    return _by_word(table["resolution"], is_dropped, bool) | _by_word(table["skills"], by_labels, bool)
 
 
 def _by_progress(table: Table) -> pd.Series:
     """From a column of ticks, or of shares that are finished."""
     cells = table["progress"]
-    ticks = cells.map({cell: truth(cell) for cell in cells.dropna().unique()}).astype(float)
+    ticks = _by_word(cells, truth, float)
     shares = values.numbers(cells[ticks.isna()], values.Problems(""), table.options.decimal)
     shares = ticks.fillna(shares / (100 if shares.max() > 1 and not cells.str.contains("%").any() else 1))
     status = np.select([shares >= 1, shares > 0], ["done", "in progress"], "open")

@@ -72,7 +72,9 @@ def items(column: pd.Series, separator: str = ";") -> pd.Series:
     column = column.dropna()
     if not column.str.contains(separator, regex=False).any():
         return column
-    split = column.str.split(separator, regex=False).explode().astype("str").str.strip()
+    lists = pc.split_pattern(pa.array(column, pa.large_string()), separator)
+    rows = column.index[pc.list_parent_indices(lists).to_numpy()]
+    split = pd.Series(pc.list_flatten(lists), dtype="str", name=column.name).set_axis(rows).str.strip()
     return split[split != ""]
 
 

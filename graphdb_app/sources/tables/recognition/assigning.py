@@ -20,6 +20,8 @@ OWN_ROWS = {"people": ("manager",), "tasks": ("parent", "depends_on", "blocks")}
 NUMBERED = ("assignee", "skills", "depends_on", "members")
 """These may go on in further columns: `Skill 1`, `Skill 2`."""
 NAMING = ("id", "name", "title", "email")
+MOST_REPORTS = 200
+"""A column whose values each stand in more rows than this, on average, holds categories."""
 _TWINS = (("1", "2"), ("a", "b"), ("i", "j"), ("u", "v"), ("from", "to"), ("source", "target"))
 
 
@@ -253,7 +255,9 @@ class Assignment:
         """A copy of the id or of the name points at no other row."""
         if column.shape in ("empty", "flags", "dates") or not self.found.keys() & {*NAMING, "last_name"}:
             return False
-        if column.is_key and len(column.cells) == len(column.grid.cells):
+        if column.distinct_share < 1 / MOST_REPORTS or (
+            column.is_key and len(column.cells) == len(column.grid.cells)
+        ):
             return False
         own = [self[name].cells.reindex(column.cells.index) for name in NAMING if name in self]
         return not any((cells == column.cells).mean() > 0.5 and len(cells) > 2 for cells in own)

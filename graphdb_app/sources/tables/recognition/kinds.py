@@ -233,7 +233,12 @@ def _is_about(assigned: Assignment) -> bool:
     nouns = pattern("headers", assigned.kind, "nouns")
     # In a staff list, `Project` comes after the people's names.
     first = next(
-        (each.at for each in assigned.columns if each.shape in ("names", "addresses") and each.is_key), None
+        (
+            each.at
+            for each in assigned.columns
+            if each.shape in ("names", "addresses", "text") and each.is_key
+        ),
+        None,
     )
     return any(
         nouns.search(plain_words(assigned[name].header))
@@ -256,6 +261,10 @@ def _tells(assigned: Assignment) -> bool:
     if folded(f"{layout.label} id") == headers[0] or (len(sure) > 2 and _is_about(assigned)):
         return True
     telling = _known(assigned, layout.telling)
+    if "id" in assigned.hinted and not found & {"title", "name", "last_name"}:
+        return False  # invoices have a number and a due date too
+    if "id" in assigned.hinted and telling == ["due"] and not found & {"assignee", "status", "start"}:
+        return False
     if kind == "people":
         return {"name", "email"} <= found or "manager" in telling or bool(telling and len(found) > 2)
     if kind == "tasks" and "id" not in found:
@@ -269,12 +278,30 @@ def _tells(assigned: Assignment) -> bool:
     return bool(telling)
 
 
+def _names_people(assigned: Assignment) -> bool:
+    return "last_name" in assigned or ("name" in assigned and assigned["name"].shape == "names")
+
+
+def _decisive(assigned: Assignment) -> list[str]:
+    """A project has a manager and a contact address too. Only people report to other rows of their own table."""
+    found = _known(assigned, assigned.layout.decisive)
+    if assigned.kind != "people":
+        return found
+    is_said = "manager" in found or ("manager" in assigned and _names_people(assigned))
+    reports = is_said and assigned.points_at(assigned["manager"])[0] >= 0.5
+    return [name for name in found if name != "manager" and _names_people(assigned)] + ["manager"] * reports
+
+
 def _strength(assigned: Assignment) -> tuple[bool, bool, int]:
-    decisive = _known(assigned, assigned.layout.decisive)
-    return _is_about(assigned), bool(decisive), len(assigned.found.keys() - _ANYWHERE)
+    """Whether a header says what a row is; whether a column suits only this kind; and how many are used."""
+    is_about, is_decided = _is_about(assigned), bool(_decisive(assigned))
+    is_doubtful = assigned.kind == "people" and not (is_about or is_decided or _names_people(assigned))
+    return is_about, is_decided, 0 if is_doubtful else len(assigned.found.keys() - _ANYWHERE)
 
 
 def _best(readings: list[Assignment]) -> Assignment:
+    if len(readings) == 1:
+        return readings[0]
     first, *others = sorted(readings, key=_strength, reverse=True)
     if others and _strength(others[0]) == _strength(first) and _strength(first)[1]:
         raise _two_readings(first, others[0])
@@ -297,7 +324,7 @@ def _against_name(named: Assignment, telling: list[Assignment], title: str) -> A
     if lead <= 0 or (is_decided and lead < 3):
         return named
     is_plain = plain_words(title).split()[-1] == named.kind and named.found.keys() & {"name", "email"}
-    if is_plain and len(_known(rival, rival.layout.decisive)) < 2 and lead < 3:
+    if is_plain and len(_decisive(rival)) < 2 and lead < 3:
         raise _two_readings(named, rival)
     return rival
 
