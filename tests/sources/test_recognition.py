@@ -209,8 +209,10 @@ def test_a_header_over_several_rows(folder, nodes, edges):
         "user_a,user_b,rating\n1,2,5\n2,3,-1\n3,1,5\n",
         ",1,2,3\n1,0,5,0\n2,0,0,-1\n3,5,0,0\n",
         "0,5,0\n0,0,-1\n5,0,0\n",
+        "3,2,1,Name\n0,5,0,1\n-1,0,0,2\n0,0,5,3\n",
+        ",1,2,3,Total\n1,0,5,0,5\n2,0,0,-1,-1\n3,5,0,0,5\nTotal,5,5,-1,9\n",
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_one_graph_written_in_many_ways(folder, content):
     found = folder.read(x=content).wanted().edges[["source", "target", "weight"]]

@@ -74,11 +74,7 @@ def warnings(table: Recognised, path: str) -> Iterator[str]:
             f"path = {quoted(path)}",
             *[f"sheet = {quoted(table.grid.sheet or '')}"] * bool(table.grid.sheet),
         ]
-        advice = (
-            ["If that is wrong, put this in graphdb.toml:", *entry]
-            if path
-            else ["If that is wrong, give `load`:"]
-        )
+        advice = ["To map it, put this in graphdb.toml:", *entry] if path else ["To map it, give `load`:"]
         yield f"{table.grid.where}: {'; '.join(doubts)}. " + "\n".join([*advice, *settings])
 
 

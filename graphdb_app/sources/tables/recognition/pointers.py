@@ -35,7 +35,8 @@ def index(keys: Iterable[pd.Series], ids: pd.Series) -> dict[str, str]:
     found: dict[str, str] = {}
     for column in reversed(list(keys)):
         given = column[column.notna() & ids.reindex(column.index).notna()]
-        found |= dict(zip(given.tolist(), ids[given.index].tolist(), strict=True))
+        for spelled in (given.str.removesuffix(".0"), given):
+            found |= dict(zip(spelled.tolist(), ids[given.index].tolist(), strict=True))
     return found
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from graphdb_app.sources.io.grid import Grid, folded
 from graphdb_app.sources.options import SourceOptions
-from graphdb_app.sources.tables import layouts, values
+from graphdb_app.sources.tables import layouts, privacy, values
 from graphdb_app.sources.tables.recognition.evidence import MOST, Column, shape_of, truth
 from graphdb_app.sources.tables.recognition.pointers import person_key
 from graphdb_app.sources.tables.words import word_list
@@ -78,39 +78,34 @@ def matrix_as_edges(grid: Grid, options: SourceOptions) -> tuple[Grid, list[str]
 
 
 def _labelled(grid: Grid, labels: list[str], is_form: bool) -> tuple[Grid, pd.Series, dict[int, str]] | None:
-    """The grid, each row's label, and the label of each column of answers."""
+    """The rows that have a label, those labels, and the label of each column of answers."""
+    if len(labels) < 3 or len(grid.cells) > 3 * len(labels):
+        return None
     keys = [person_key(label) for label in labels]
-    for at in range(min(_LABEL_COLUMNS, len(labels) - 2)):
-        later = set(keys[at + 1 :]) - {""}
-        head = grid.cells[at].head(len(labels)).dropna().tolist()
-        if len(grid.cells) > 3 * len(labels) or sum(person_key(cell) in later for cell in head) < 2:
-            continue
+    for at in dict.fromkeys([*range(min(_LABEL_COLUMNS, len(labels))), len(labels) - 1]):
         rows = {person_key(cell): cell for cell in grid.cells[at].dropna().tolist()}
-        shared = [position for position in range(at + 1, len(keys)) if keys[position] in rows]
-        if (
-            len(rows.keys() & later) < MOST * min(len(rows), len(later))
-            or grid.at(at).dropna().duplicated().mean() > 0.2
-        ):
+        shared = [each for each, key in enumerate(keys) if key and key in rows and each != at]
+        if len(shared) < 2 or 2 * len(shared) < min(len(rows), len(labels) - 1):
+            continue
+        is_answers = sum(_holds_answers(grid, each) for each in shared) >= MOST * len(shared)
+        if not is_answers or len(rows) < MOST * grid.cells[at].count():
             continue
         # Someone who did not answer has a column and no row.
-        first = min(shared)
-        while (
-            first > at + 1 and _is_like(labels[first - 1], labels[first]) and _holds_answers(grid, first - 1)
-        ):
-            first -= 1
-        targets = {
-            position: rows.get(keys[position], labels[position])
-            for position in range(at + 1, len(keys))
-            if (grid.header[position] != labels[position] if is_form else position >= first)
-            and (
-                position in shared
-                or (_holds_answers(grid, position) and _is_like(labels[position], labels[shared[0]]))
-            )
-        }
-        if sum(_holds_answers(grid, position) for position in shared) >= MOST * len(shared):
-            grid = replace(grid, cells=grid.cells[grid.cells[at].notna()])
-            grid = replace(grid, cells=grid.cells[~grid.cells[at].str.fullmatch(r"(?i)(grand )?totals?|sum")])
-            return grid, grid.at(at), targets
+        silent = [
+            each
+            for each, label in enumerate(labels)
+            if each != at
+            and each not in shared
+            and (grid.header[each] != label if is_form else _is_like(label, labels[shared[0]]))
+            and _holds_answers(grid, each)
+        ]
+        grid, _ = grid.data_rows()
+        grid = replace(grid, cells=grid.cells[grid.cells[at].notna()])
+        return (
+            grid,
+            grid.at(at),
+            {each: rows.get(keys[each], labels[each]) for each in sorted(shared + silent)},
+        )
     return None
 
 
@@ -136,9 +131,8 @@ def _square(grid: Grid) -> tuple[Grid, pd.Series, dict[int, str]] | None:
 
 
 def _is_like(label: str, other: str) -> bool:
-    is_attribute = folded(label) in layouts.known_headers(SourceOptions()) or re.match(
-        r"(?i)total|sum$|age$", label
-    )
+    is_known = folded(label) in layouts.known_headers(SourceOptions()) or privacy.is_organisational(label)
+    is_attribute = is_known or privacy.is_sensitive(label) or re.match(r"(?i)total|sum$", label)
     return bool(label) and shape_of(label) == shape_of(other) and not is_attribute
 
 
