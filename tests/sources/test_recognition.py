@@ -219,6 +219,17 @@ def test_one_graph_written_in_many_ways(folder, content):
     assert sorted(found.to_numpy().tolist()) == [["1", "2", 5], ["2", "3", -1], ["3", "1", 5]]
 
 
+def test_years_over_numbers_are_a_header(folder, nodes):
+    assert list(nodes(folder.read(people="name,2024,2025\nAnn Ash,3,4\nBo Ek,5,6\n"))) == ["Ann Ash", "Bo Ek"]
+
+
+def test_the_ends_of_a_network_under_any_headers(folder, edges):
+    assert edges(folder.read(advice="Kuka,Kenelle\na,b\nKuka,Kenelle\nb,a\n")) == [
+        "a INTERACTED b",
+        "b INTERACTED a",
+    ]
+
+
 def test_a_mapping_by_first_cells_loses_no_row(folder, edges):
     catalog = folder.read({"table": "edges", "columns": {"source": "1", "target": "2"}}, x="1,2\n2,3\n")
     assert edges(catalog) == ["1 INTERACTED 2", "2 INTERACTED 3"]

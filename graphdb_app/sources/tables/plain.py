@@ -1,6 +1,5 @@
 """Plain tables as nodes and relationships: people, projects, tasks, edge lists and the rest of `LAYOUTS`."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -14,10 +13,10 @@ from graphdb_app.sources.io.grid import folded
 from graphdb_app.sources.merge.names import addresses
 from graphdb_app.sources.options import Link
 from graphdb_app.sources.reading import Reading
-from graphdb_app.sources.tables import layouts, lists, privacy, tasks, values
+from graphdb_app.sources.tables import layouts, links, lists, privacy, tasks, values
 from graphdb_app.sources.tables.layouts import DATES, LAYOUTS
 from graphdb_app.sources.tables.ratings import with_ratings
-from graphdb_app.sources.tables.recognition import explaining, pointers
+from graphdb_app.sources.tables.recognition import explaining
 from graphdb_app.sources.tables.recognition.kinds import Recognised
 from graphdb_app.sources.tables.storable import check_keys, check_names
 from graphdb_app.sources.tables.table import Table
@@ -146,20 +145,16 @@ def _entities(table: Table) -> Tables:
     nodes = nodes.assign(**table.extras((*TAKEN_ON_NODES, *nodes.columns)))
     created = (
         values.seconds(nodes["created"])
-        if table.kind == "tasks" and "created" in table.found and "created" in nodes
+        if "created" in table.found.keys() & set(nodes) and layout.label == "Task"
         else None
     )
-    facts = [_facts(table, ids, link, named, created) for link, named in _references(table, ids)]
+    facts = [_facts(table, ids, link, named, created) for link, named in links.references(table, ids)]
     edges = pd.concat([no_edges(), *facts], ignore_index=True)
     nodes = _one_row_each(table, nodes)
     for name in ("team", "lead"):
         if name in layout.links and name in table.found:
-            cells = table[name]
-            first = (
-                (values.items(cells) if name == "team" else lists.people(cells, False))
-                .groupby(level=0)
-                .first()
-            )
+            named = values.items(table[name]) if name == "team" else lists.people(table[name], always=False)
+            first = named.groupby(level=0).first()
             nodes[name] = nodes["id"].map(first.groupby(ids).min()).astype("str")
     if table.tracker:  # an export: what a newer one lacks is kept, and of two copies the newer counts
         is_reversed = edges.reindex(columns=[REFERENCE])[REFERENCE] == "source"
@@ -168,21 +163,19 @@ def _entities(table: Table) -> Tables:
 
 
 def _drop_headings(table: Table) -> None:
-    """A plan has rows such as `Phase 1` between its tasks, and a template has rows that nobody filled in."""
-    cells, named = table.grid.cells, table.found.keys() & {"id", "title"}
-    if table.kind == "tasks" and named and cells.shape[1] > 2:
-        key = table["id" if "id" in table.found else "title"]
-        is_heading = cells.count(axis=1) == 1
-        if "id" in table.found and table.assigned["id"].shape in ("numbers", "codes"):
-            is_heading &= key.isna() | (key.str.contains(" ") & key.str.contains("[A-Za-z]"))
-        elif "id" in table.found:
-            is_heading &= key.isna()
-        else:
-            is_heading &= key.isna() | (is_heading.mean() < 0.5)
-        if is_heading.any():
-            table.skipped["headings and other rows of one cell"] += int(is_heading.sum())
-            lists = {at: column[~is_heading] for at, column in table.grid.lists.items()}
-            table.grid = replace(table.grid, cells=cells[~is_heading], lists=lists)
+    """A plan has rows such as `Phase 1` between its tasks."""
+    cells = table.grid.cells
+    if table.kind != "tasks" or cells.shape[1] < 3:
+        return
+    key = table["id" if "id" in table.found else "title"]
+    is_heading = key.isna()
+    if "id" in table.found and table.assigned["id"].shape in ("numbers", "codes"):
+        is_heading |= key.str.contains("[A-Za-z] ")
+    rows = cells.index[is_heading][cells[is_heading].count(axis=1) == 1]
+    if len(rows):
+        table.skipped["headings between tasks"] += len(rows)
+        kept = {at: column.drop(rows) for at, column in table.grid.lists.items()}
+        table.grid = replace(table.grid, cells=cells.drop(rows), lists=kept)
 
 
 def _property(table: Table, name: str) -> pd.Series:
@@ -216,76 +209,6 @@ def _one_row_each(table: Table, nodes: pd.DataFrame) -> pd.DataFrame:
         )
         table.problems.add(again, f"is in an earlier row too, with another {name}")
     return nodes.groupby("id", as_index=False, sort=False).first()
-
-
-def _references(table: Table, ids: pd.Series) -> Iterator[tuple[Link, pd.DataFrame]]:
-    """For each column of links, what its cells name: `id`, and any properties of the tie."""
-    links = [
-        (link, at) for name, link in table.assigned.layout.links.items() for at in table.found.get(name, [])
-    ]
-    for header, link in table.options.links.items():
-        links += [(link, at) for at, each in enumerate(table.grid.header) if folded(each) == folded(header)]
-    for link, at in links:
-        cells = table.grid.at(at)
-        if link.to in (PERSON, "Task"):
-            cells = _without_nobody(table, cells, ids, own=link.to == table.label)
-        if link.to == table.label == "Task":
-            yield link, _other_tasks(table, at, cells, ids)
-        elif link.to == table.label == PERSON:
-            yield link, _other_people(table, at, values.items(cells), ids).to_frame("id")
-        elif link.to == PERSON:
-            yield (
-                link,
-                lists.people(cells, always=bool(table.tracker and table.tracker.lists_people)).to_frame("id"),
-            )
-        else:
-            yield link, values.items(_skills(table, cells) if link.to == "Skill" else cells).to_frame("id")
-
-
-def _without_nobody(table: Table, cells: pd.Series, ids: pd.Series, own: bool) -> pd.Series:
-    """R writes NA for nobody, and a hierarchy may end in 0. But either can be an id, and NA can be initials."""
-    if own:
-        return cells.mask(
-            values.among(cells, [word for word in ("NA", "0", "-1") if not (ids == word).any()])
-        )
-    others = cells[cells != "NA"].dropna().head(1_000)
-    return cells if others.str.fullmatch("[A-Z]{2,3}").all() else cells.mask(cells == "NA")
-
-
-def _other_tasks(table: Table, at: int, cells: pd.Series, ids: pd.Series) -> pd.DataFrame:
-    def known() -> dict[str, str]:
-        keys = table.assigned.points_at(table.assigned.columns[at])[1]
-        # A title that several tasks have is left to be reported as such.
-        return pointers.index(
-            [each[~each.duplicated(keep=False) | (each == ids.reindex(each.index))] for each in keys], ids
-        )
-
-    return lists.tasks(cells, ids, known, table.tracker.prefix if table.tracker else None)
-
-
-def _other_people(table: Table, at: int, named: pd.Series, ids: pd.Series) -> pd.Series:
-    """Managers may be given as 7.0, or by a numbering beside the id, such as that of positions."""
-    unknown = ~values.among(named, ids)
-    if not unknown.any():
-        return named
-    whole = named.str.removesuffix(".0")
-    named = named.mask(unknown & values.among(whole, ids), whole)
-    column = table.assigned.columns[at]
-    keys = table.assigned.points_at(column)[1] if column.shape in ("numbers", "codes") else []
-    if len(keys) == 1 and keys[0].name not in [table[name].name for name in ("id", "name", "email")]:
-        return whole.map(pointers.index(keys, ids)).astype("str").fillna(named)
-    return named
-
-
-def _skills(table: Table, cells: pd.Series) -> pd.Series:
-    cells = lists.unbracketed(cells)
-    if cells.str.contains(";").any() or not cells.str.contains(",").any():
-        return cells
-    if not table.tracker:
-        table.notes.append(
-            f"{table.grid.where}: column {cells.name!r} has no semicolons, so it was split on commas."
-        )
-    return cells.str.replace(r"(\([^()]*\))|,", lambda found: found[1] or ";", regex=True)
 
 
 def _facts(

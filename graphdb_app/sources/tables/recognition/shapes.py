@@ -16,20 +16,23 @@ from graphdb_app.sources.tables.words import word_list
 
 _FORM_HEADER = re.compile(r"(.*?)\s*\[(.+)\]", re.DOTALL)
 """As a form's grid is exported: `Whom do you go to? [Ida Quill]`."""
+_TOTAL = r"(?i)(grand )?totals?|sum"
 _LABEL_COLUMNS = 6
 """The rows' labels are looked for in this many columns."""
 
 
 def with_header_as_row(grid: Grid, known: Collection[str]) -> Grid | None:
     """If the first row is data: the grid with that row, under `column 1`, `column 2` and so on."""
-    if len(grid.header) < 2 or sum(folded(each) in known for each in grid.header) > len(grid.header) // 3:
+    is_known = [folded(each) in known for each in grid.header]
+    if len(is_known) < 2 or is_known[0] or sum(is_known) > len(is_known) // 3:
         return None
     columns = [Column(grid, at) for at in range(len(grid.header))]
     typed = [
         each for each in columns if each.header and each.shape in ("numbers", "dates", "addresses", "codes")
     ]
     alike = [each for each in typed if shape_of(each.header) == each.shape and not _is_numbered_word(each)]
-    recurs = any(values.among(each.cells, grid.header[:2]).any() for each in columns[:2])
+    ends = grid.cells[[0, 1]][grid.cells[[0, 1]].ne(grid.header[:2]).any(axis=1)]  # less repeats of a header
+    recurs = any(values.among(ends[at], grid.header[:2]).any() for at in ends)
     if len(alike) < len(typed) or not (alike or recurs):
         return None
     first = pd.DataFrame([grid.header], [grid.cells.index.min() - 1], dtype="str")
@@ -83,12 +86,14 @@ def _labelled(grid: Grid, labels: list[str], is_form: bool) -> tuple[Grid, pd.Se
         return None
     keys = [person_key(label) for label in labels]
     for at in dict.fromkeys([*range(min(_LABEL_COLUMNS, len(labels))), len(labels) - 1]):
-        rows = {person_key(cell): cell for cell in grid.cells[at].dropna().tolist()}
+        named = grid.cells[at].dropna()
+        named = named[~named.str.fullmatch(_TOTAL)]
+        rows = {person_key(cell): cell for cell in named.tolist()}
         shared = [each for each, key in enumerate(keys) if key and key in rows and each != at]
         if len(shared) < 2 or 2 * len(shared) < min(len(rows), len(labels) - 1):
             continue
         is_answers = sum(_holds_answers(grid, each) for each in shared) >= MOST * len(shared)
-        if not is_answers or len(rows) < MOST * grid.cells[at].count():
+        if not is_answers or len(rows) < MOST * len(named):
             continue
         # Someone who did not answer has a column and no row.
         silent = [
@@ -100,7 +105,7 @@ def _labelled(grid: Grid, labels: list[str], is_form: bool) -> tuple[Grid, pd.Se
             and _holds_answers(grid, each)
         ]
         grid, _ = grid.data_rows()
-        grid = replace(grid, cells=grid.cells[grid.cells[at].notna()])
+        grid = replace(grid, cells=grid.cells[values.among(grid.cells[at], named)])
         return (
             grid,
             grid.at(at),
@@ -131,8 +136,9 @@ def _square(grid: Grid) -> tuple[Grid, pd.Series, dict[int, str]] | None:
 
 
 def _is_like(label: str, other: str) -> bool:
-    is_known = folded(label) in layouts.known_headers(SourceOptions()) or privacy.is_organisational(label)
-    is_attribute = is_known or privacy.is_sensitive(label) or re.match(r"(?i)total|sum$", label)
+    """Whether a header is someone's label as `other` is, and not an attribute of the row such as Age."""
+    is_known = folded(label) in layouts.known_headers(SourceOptions()) or re.fullmatch(_TOTAL, label)
+    is_attribute = is_known or privacy.is_organisational(label) or privacy.is_sensitive(label)
     return bool(label) and shape_of(label) == shape_of(other) and not is_attribute
 
 
