@@ -31,6 +31,8 @@ class SourceOptions(BaseModel):
     """A file, a folder or a glob, relative to the workspace."""
     format: str | None = None
     """The name of an export format, or "table", where recognising it would go wrong."""
+    name: Name | None = None
+    """What to call a repository, instead of its remote's path or its folder's name."""
     label: Name | None = None
     """The label of an edge list's ends, and of the `nodes` beside it. `Person` if not given."""
     encoding: str | None = None

@@ -33,5 +33,7 @@ class Reading:
     """The headers of the columns that are stored only when `keep` names them."""
     lines: list[Line] = field(default_factory=list)
     """Further rows for the summary of the load."""
+    memo: bytes | None = None
+    """What spares the reader work the next time. It may name people, so it is kept only while nothing is erased."""
     bots: dict[str, str] = field(default_factory=dict)
     """The accounts that were left out as bots: each one's id, and its name if it has one."""

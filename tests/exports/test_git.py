@@ -1,61 +1,13 @@
 import os
 import shutil
-import subprocess
 
 import pytest
 
 from graphdb_app.errors import InputError
 from graphdb_app.sources.systems import EXPORTS
 from graphdb_app.sources.systems.git.areas import Areas
-from tests.exports.helpers import each, nodes, pairs, read, utc, write
-
-ADA, BEN, CY = (f"{name} <{name.lower()}@example.com>" for name in ("Ada", "Ben", "Cy"))
-WEB = "GitHub <noreply@github.com>"
-
-
-def git(path, *arguments, given=None):
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    return subprocess.run(
-        ["git", "-C", path, *arguments], input=given, check=True, capture_output=True, env=environment
-    ).stdout.decode()
-
-
-def commit(author, message, *changes, committer=None, branch="main", parents=()):
-    """A change is a path to write, `path=content`, or `R old new` or `D path`."""
-    return author, committer or author, message, changes, branch, parents
-
-
-def repository(path, *commits):
-    def data(text):
-        return f"data {len(text.encode())}\n{text}\n"
-
-    script = ""
-    for mark, (author, committer, message, changes, branch, parents) in enumerate(commits, 1):
-        time = f"{1714953600 + 3600 * mark} +0200"
-        script += f"commit refs/heads/{branch}\nmark :{mark}\nauthor {author} {time}\n"
-        script += f"committer {committer} {time}\n{data(message)}"
-        script += "".join(
-            f"{word} :{parent}\n" for word, parent in zip(("from", "merge"), parents, strict=False)
-        )
-        for change in changes:
-            name, _, content = change.partition("=")
-            script += (
-                f"{change}\n"
-                if change[:2] in ("R ", "D ")
-                else f"M 644 inline {name}\n{data(content or f'{name} {mark}')}"
-            )
-    path.mkdir()
-    git(path, "init", "--initial-branch=main")
-    git(path, "fast-import", given=script.encode())
-    if commits:
-        git(path, "reset", "--hard")
-    return path
-
-
-def named(reading, type, target_label=None):
-    """Commits go by the first word of their title."""
-    titles = {id: task["title"].split()[0] for id, task in nodes(reading, "Task").items()}
-    return pairs(reading, type, target_label, lambda id: titles.get(id) or id.split(":")[1].split("@")[0])
+from tests.exports.helpers import each, nodes, read, utc, write
+from tests.exports.repositories import ADA, BEN, CY, WEB, commit, git, named, repository
 
 
 def test_people(tmp_path):
@@ -83,9 +35,9 @@ def test_people(tmp_path):
     people = {person["name"]: person for person in nodes(reading, "Person").values()}
     assert set(people) == {"Ada", "Ben", "Cy", "Di", "Ed", "Flo"}
     assert people["Ada"]["emails"] == ["ada@example.com", "ada@home.example.com"]
-    assert (people["Di"], people["Flo"]["login"]) == ({"name": "Di"}, "flo")
+    assert ("email" in people["Di"], people["Flo"]["login"]) == (False, "flo")
     assert named(reading, "ASSIGNED_TO") == each(
-        "ada>one ada>two ben>two ben>three ada>three kiln/Di>five kiln/Ed>six 7+flo>seven"
+        "ada>one ada>two ben>two ben>three ada>three Di>five Ed>six 7+flo>seven"
     )
     assert named(reading, "COAUTHORED") == each("ada>ben ben>ada")
     assert named(reading, "REVIEWED") == each("cy>three cy>ben")
@@ -105,12 +57,12 @@ def test_merges_and_references(tmp_path):
         commit(ADA, "four", "oven/a.py", branch="other", parents=[3]),
         commit(BEN, "Merge branch 'main' of example.com:acme/kiln", parents=[3, 4]),
     )
-    git(path, "remote", "add", "origin", "git@example.com:Acme/kiln.git")
+    git(path, "remote", "add", "origin", "git@github.com:Acme/kiln.git")
     reading = read(path, "git")
     assert named(reading, "ASSIGNED_TO") == each("ada>one ben>two ada>four")
     assert named(reading, "MERGED") == each("cy>two")
     assert named(reading, "REFERS_TO") == each("one>KILN-2 one>acme/kiln#3 two>acme/kiln#4 two>KILN-5")
-    assert set(nodes(reading, "Skill")) == {"kiln:oven", "kiln:shop"}
+    assert set(nodes(reading, "Skill")) == {"github:acme/kiln:oven", "github:acme/kiln:shop"}
     assert set(nodes(reading, "Project")) == {"github:acme/kiln"}
 
 

@@ -55,6 +55,7 @@ class Areas:
     """An area is the first folder on a path that is more than a wrapper around the others."""
 
     def __init__(self, repository: str, present: Collection[str]) -> None:
+        """`repository` is its name on the server, if it has one there."""
         self.repository = repository
         self.total = len(present)
         self.sizes = Counter(folder for path in present for folder in _folders(path))
@@ -65,12 +66,12 @@ class Areas:
         """Files at the top, which everybody touches, have none, unless there are no folders."""
         folders = _folders(path)[::-1]
         if not folders:
-            return None if self.sizes else self.repository
+            return None if self.sizes else self.repository or "code"
         return next((each for each in folders if not self._wraps(each)), folders[-1]).rpartition("/")[2]
 
     def _wraps(self, folder: str) -> bool:
         above, _, name = folder.rpartition("/")
-        named = name.lower() in _WRAPPERS or _plain(name) == _plain(self.repository)
+        named = name.lower() in _WRAPPERS or _plain(name) == (_plain(self.repository) or None)
         only_child = bool(above) and self.parts[above] == 1 and above not in self.with_files
         holds_most = self.sizes[folder] > self.total / 2 and self.parts[folder] >= _MANY_PARTS
         return named or only_child or holds_most

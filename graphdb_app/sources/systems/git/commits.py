@@ -1,73 +1,53 @@
-"""Turns a repository's history into finished tasks, the people behind them and the areas they touch."""
+"""Turns a repository's history into finished tasks, the people behind them and the files they changed."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
-from graphdb_app.base import progress
 from graphdb_app.base.times import DAY
 from graphdb_app.errors import InputError
 from graphdb_app.sources.changed_files import CHANGED, SWEEPING, file_node
 from graphdb_app.sources.io import limits
 from graphdb_app.sources.options import SourceOptions
 from graphdb_app.sources.reading import Reading
-from graphdb_app.sources.systems.accounts import is_personal, not_a_person
 from graphdb_app.sources.systems.builder import Builder, Node
-from graphdb_app.sources.systems.git import history
+from graphdb_app.sources.systems.git import history, memo, messages
 from graphdb_app.sources.systems.git.code import Code
-from graphdb_app.sources.systems.git.history import Commit, Identity
-from graphdb_app.sources.systems.github import references
+from graphdb_app.sources.systems.git.dates import mend_dates
+from graphdb_app.sources.systems.git.history import Commit
+from graphdb_app.sources.systems.git.people import People
+from graphdb_app.sources.systems.git.project import identify, remote_of
 
-VERSION = 2
+VERSION = 3
 """Of what the reader gives. Raising it has every saved repository read again."""
 LARGEST_MERGE = 100
 RECENT = 365 * DAY
 
-_TRAILER = re.compile(
-    r"^[ \t]*(co-authored|reviewed)-by:([^<>\n]*)<([^<>\n]*)>", re.IGNORECASE | re.MULTILINE
-)
-_JIRA_KEY = re.compile(
-    r"(?<![A-Za-z0-9])(?<![A-Z0-9]-)([A-Z][A-Z0-9]{1,19})-[1-9]\d{0,8}(?![A-Za-z0-9]|[.-]\d)"
-)
-_STANDARDS = {
-    "UTF",
-    "UCS",
-    "SHA",
-    "ISO",
-    "RFC",
-    "PEP",
-    "CVE",
-    "CWE",
-    "AES",
-    "RSA",
-    "GPL",
-    "BSD",
-    "IEEE",
-    "GH",
-    "PR",
-    "X86",
-}
 _CATCHING_UP = re.compile(r"Merge (remote-tracking )?branch '((\w+/)?(main|master|trunk)'|[^']*' of )")
-_NO_REPLY = re.compile(r"(?:\d+\+)?([\w-]+)@users\.noreply\.github\.com")
-_REMOTE = re.compile(r"[:/]([\w.-]+/[\w.-]+?)(?:\.git)?/?$")
 
 
 def fingerprint(path: Path) -> str:
     shallow = path / history.ask(path, "rev-parse", "--git-path", "shallow")
-    return limits.stamp([path / ".mailmap", shallow], history.head(path), _remote(path), VERSION)
+    return limits.stamp([path / ".mailmap", shallow], history.head(path), remote_of(path), VERSION)
 
 
-def read(path: Path, options: SourceOptions) -> Reading:
+def read(path: Path, options: SourceOptions, earlier: bytes | None = None) -> Reading:
+    """`earlier` is the `memo` of the last reading."""
     if not history.head(path):
         raise InputError(f"{path} has no commits yet on the branch that is checked out.")
-    commits = list(progress.track(history.commits(path), "Reading commits"))
-    repository = _Repository(path, commits)
+    version = f"{VERSION} {history.is_partial(path)}"
+    commits = history.commits(path, memo.unpacked(earlier, version))
+    as_read = memo.packed(commits, version)
+    misdated = mend_dates(commits, time.time())
+    repository = _Repository(path, commits, options.name)
     for commit in reversed(commits):
         repository.add(commit)
     for merge, merged in _merges(commits):
         repository.add_merge(merge, merged)
-    if "/" not in repository.scope and any(references(each.subject, "") for each in commits):
+    if not repository.project.remote and any("#" in each for commit in commits for each in commit.tickets):
         repository.builder.notes.append(
             f"{path} has no remote, so the #numbers in its messages cannot be matched to a GitHub export."
         )
@@ -75,24 +55,23 @@ def read(path: Path, options: SourceOptions) -> Reading:
         repository.builder.notes.append(
             f"{path} is a shallow clone, so its older history is missing. `git fetch --unshallow` gets it."
         )
-    return repository.builder.reading()
+    lines = [("doubt", misdated, "commits with an impossible date, dated by the history around them")]
+    return replace(repository.builder.reading(), lines=[*lines] if misdated else [], memo=as_read)
 
 
-def _remote(path: Path) -> str | None:
-    """`owner/name` on the server. In a fork, pull-request numbers are those of upstream."""
-    for name in ("upstream", "origin"):
-        url = history.ask(path, "config", "--get", f"remote.{name}.url")
-        if re.match(r"(?!file:)\w+://|[\w.-]+@[\w.-]+:", url) and (found := _REMOTE.search(url)):
-            return found[1]
-    return None
+def _main_line(commits: list[Commit]) -> list[Commit]:
+    """HEAD, its first parent, and so on."""
+    line = commits[:1]
+    for commit in commits:
+        if line[-1].parents[:1] == [commit.sha]:
+            line.append(commit)
+    return line
 
 
 def _merges(commits: list[Commit]) -> Iterator[tuple[Commit, list[Commit]]]:
     """Each merge on the main line, with the commits that it brought in."""
     unseen = {commit.sha: commit for commit in commits}
-    main_line = [unseen.pop(commits[0].sha)]
-    while main_line[-1].parents and main_line[-1].parents[0] in unseen:
-        main_line.append(unseen.pop(main_line[-1].parents[0]))
+    main_line = [unseen.pop(commit.sha) for commit in _main_line(commits)]
     for merge in reversed(main_line):
         brought, waiting = [], merge.parents[1:]
         while waiting:
@@ -103,97 +82,82 @@ def _merges(commits: list[Commit]) -> Iterator[tuple[Commit, list[Commit]]]:
             yield merge, brought
 
 
-def _trailers(commit: Commit) -> list[tuple[str, Identity]]:
-    found = _TRAILER.findall(commit.message)
-    return [(kind.lower(), (name.strip(), email.strip())) for kind, name, email in found]
-
-
 class _Repository:
-    def __init__(self, path: Path, commits: list[Commit]) -> None:
+    def __init__(self, path: Path, commits: list[Commit], name: str | None) -> None:
         self.builder = Builder("git repository")
-        remote, folder = _remote(path), path.resolve()
-        self.scope = remote or folder.name.removesuffix(".git") or folder.parent.name
-        self.name = self.scope.rpartition("/")[2]
-        # With a remote, this is the project that the repository's issues and pull requests are part of.
-        id = f"github:{remote.lower()}" if remote else f"git:{self.name}"
+        self.project = project = identify(path, _main_line(commits)[-1].sha, name)
         self.cut_off = history.ask(path, "rev-parse", "--is-shallow-repository") == "true"
-        self.project = self.builder.node("Project", id, name=self.scope, shallow=self.cut_off or None)
-        self.people = self._people(path, commits)
-        self.code = Code(path, self.name, commits, self.cut_off)
+        former = [each.project for each in project.former if each.project != project.ids.project] or None
+        self.node = self.builder.node(
+            *("Project", project.ids.project),
+            name=project.name,
+            shallow=self.cut_off or None,
+            aliases=former,
+            former_ids=former,
+        )
+        self.people = People(self.builder, path, project, commits)
+        on_server = project.remote.path.rpartition("/")[2] if project.remote else ""
+        self.code = Code(path, on_server, commits, self.cut_off)
         self.files: dict[str, Node] = {}
         for each in sorted(self.code.living):
             self.file(each)
+        self.areas: dict[str, Node] = {}
         self.last_edit: dict[str, tuple[Node, float]] = {}
         self.tasks: dict[str, Node] = {}
-        self.linked: dict[str, set[Node]] = {}
 
     def file(self, path: str) -> Node:
         if path not in self.files:
             known = {"exists": path in self.code.living, "former_paths": self.code.former_paths.get(path)}
-            self.files[path] = file_node(self.builder, self.project[1], path, **known)
+            self.files[path] = file_node(self.builder, self.node[1], path, **known)
         return self.files[path]
 
-    def _people(self, path: Path, commits: list[Commit]) -> dict[Identity, Node | None]:
-        found = [(each.author, each.committer, *(who for _, who in _trailers(each))) for each in commits]
-        proper = history.mailmapped(path, dict.fromkeys(who for identities in found for who in identities))
-        owners = defaultdict(set)
-        for (_, used), (_, email) in proper.items():
-            owners[used.lower()].add(email.lower())
-        addresses: dict[str, set[str]] = defaultdict(set)
-        for used, (email, *others) in owners.items():
-            if not others and is_personal(used) and not not_a_person(email=used):
-                addresses[email] |= {email, used}
-        people = {}
-        for identity, (name, email) in proper.items():
-            email = email.lower()
-            known = sorted(addresses[email]) if is_personal(email) else []
-            login = next((match[1] for each in known if (match := _NO_REPLY.fullmatch(each))), "")
-            id = f"mail:{email}" if is_personal(email) else f"git:{self.name}/{name or email}"
-            people[identity] = self.builder.person(
-                id,
-                name or ("" if known else "unknown"),
-                email,
-                login,
-                emails=known if len(known) > 1 else None,
-            )
-        return people
+    def area(self, name: str) -> Node:
+        if name not in self.areas:
+            former = [f"{each.areas}:{name}" for each in self.project.former]
+            id = f"{self.project.ids.areas}:{name}"
+            self.areas[name] = self.builder.node("Skill", id, name=name, former_ids=former)
+        return self.areas[name]
 
     def add(self, commit: Commit) -> None:
         builder, time = self.builder, commit.time
         if len(commit.parents) > 1:
             builder.skipped["merge commits, which are not authorship"] += 1
             return
-        trailers = [(kind, self.people[who]) for kind, who in _trailers(commit)]
-        writers = [self.people[commit.author], *(who for kind, who in trailers if kind == "co-authored")]
-        authors = list(dict.fromkeys(filter(None, writers)))
-        if not self.people[commit.author] and (not authors or "[bot]" in commit.author[0]):
+        authors = self.people.authors(commit)
+        if not authors:
             builder.skipped["commits by bots and placeholders"] += 1
             return
-        id = f"git:{self.name}@{commit.sha[:12]}"
+        id, *former = (
+            f"{each.commits}@{commit.sha[:12]}" for each in (self.project.ids, *self.project.former)
+        )
         task = self.tasks[commit.sha] = builder.node(
-            "Task", id, title=commit.subject[:200], kind="commit", status="done", created=time, done=time
+            *("Task", id),
+            title=commit.subject,
+            kind="commit",
+            status="done",
+            created=time,
+            done=time,
+            former_ids=[each for each in former if each != id],
         )
         for author in authors:
             builder.link(author, "ASSIGNED_TO", task, time, id)
         builder.address(authors[0], "COAUTHORED", authors, time, id)
-        for reviewer in dict.fromkeys(
-            who for kind, who in trailers if kind == "reviewed" and who not in authors
-        ):
-            builder.link(reviewer, "REVIEWED", task, commit.committed, id)
-            builder.link(reviewer, "REVIEWED", authors[0], commit.committed, id)
+        self.add_reviews(task, authors, self.people.reviewers(commit), commit.committed)
         if (committer := self.people[commit.committer]) not in authors:
             builder.link(committer, "MERGED", task, commit.committed, id)
-        self.linked[commit.sha] = {*authors, committer or task}
-        self.add_references(commit, commit.message, time)
+        self.add_tickets(task, commit.tickets, time)
         self.add_work(commit, task, authors[0])
 
-    def add_references(self, commit: Commit, text: str, time: float) -> None:
-        keys = [("Task", f"jira:{key[0]}") for key in _JIRA_KEY.finditer(text) if key[1] not in _STANDARDS]
-        task, linked = self.tasks[commit.sha], self.linked[commit.sha]
-        for other in (*keys, *references(text, self.scope)):
-            if other not in linked:
-                linked.add(other)
-                self.builder.link(task, "REFERS_TO", other, time, task[1])
+    def add_reviews(self, task: Node, authors: list[Node], reviewers: list[Node], time: float) -> None:
+        for reviewer in reviewers:
+            if reviewer not in authors:
+                self.builder.link(reviewer, "REVIEWED", task, time, task[1])
+                self.builder.link(reviewer, "REVIEWED", authors[0], time, task[1])
+
+    def add_tickets(self, task: Node, tickets: Iterable[str], time: float) -> None:
+        here = f"{self.project.remote.tracker}#" if self.project.remote else messages.THIS_REPOSITORY
+        for id in dict.fromkeys(each.replace(messages.THIS_REPOSITORY, here) for each in tickets):
+            self.builder.link(task, "REFERS_TO", ("Task", id), time, task[1])
 
     def add_work(self, commit: Commit, task: Node, author: Node) -> None:
         """The files, areas and project that a commit worked in, and the people whose recent work it carries on."""
@@ -202,13 +166,12 @@ class _Repository:
             self.builder.skipped[SWEEPING] += len(paths)
             return
         if paths:
-            self.builder.link(task, "PART_OF", self.project, commit.time, task[1])
+            self.builder.link(task, "PART_OF", self.node, commit.time, task[1])
         for path in paths:
             self.builder.link(task, CHANGED, self.file(path), commit.time, task[1])
         in_areas = [path for path in paths if path in code.area]
         for area in sorted({code.area[path] for path in in_areas} & code.living_areas):
-            skill = self.builder.node("Skill", f"{self.name}:{area}", name=area)
-            self.builder.link(task, "REQUIRES", skill, commit.time, task[1])
+            self.builder.link(task, "REQUIRES", self.area(area), commit.time, task[1])
         before: Counter[Node] = Counter()
         for path in in_areas:
             editor, time = self.last_edit.get(path, (author, commit.time))
@@ -219,11 +182,17 @@ class _Repository:
             self.builder.link(author, "BUILT_ON", editor, commit.time, task[1], count / len(in_areas))
 
     def add_merge(self, merge: Commit, brought: list[Commit]) -> None:
+        """Whoever made a merge, and whom and what it names, count for each commit that it brought in."""
         if len(brought) > LARGEST_MERGE or _CATCHING_UP.match(merge.subject):
             return
-        merger = self.people[merge.author]
+        people, tickets = self.people, messages.tickets(merge.subject)
+        merger, reviewers = people[merge.author], people.reviewers(merge)
         for commit in brought:
             if task := self.tasks.get(commit.sha):
-                if merger not in self.linked[commit.sha]:
+                authors, credited = people.authors(commit), people.reviewers(commit)
+                if merger not in (*authors, people[commit.committer]):
                     self.builder.link(merger, "MERGED", task, merge.time, task[1])
-                self.add_references(commit, merge.subject, merge.time)
+                self.add_reviews(
+                    task, authors, [each for each in reviewers if each not in credited], merge.time
+                )
+                self.add_tickets(task, (each for each in tickets if each not in commit.tickets), merge.time)

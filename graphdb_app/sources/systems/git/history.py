@@ -6,12 +6,15 @@ import re
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
+from graphdb_app.base import progress
+from graphdb_app.base.parallel import chunks, parallel_map
 from graphdb_app.errors import GraphdbError, InputError
 from graphdb_app.sources.io import limits
+from graphdb_app.sources.systems.git import messages
 from graphdb_app.sources.tables.values import LAST_SECOND
 
 Identity = tuple[str, str]
@@ -20,11 +23,14 @@ _SETTINGS = (
     *("core.fsmonitor=false", f"core.hooksPath={os.devnull}", "log.showSignature=false"),
     *("core.splitIndex=false", "core.sparseCheckout=false"),
 )
+CHUNK = 4_000
+"""How many commits one git process reads."""
 _SUBMODULE = "160000"
 _FIELDS = ("%H", "%P", "%an", "%ae", "%at", "%cn", "%ce", "%ct", "%B")
 _LOG = (
-    *("log", "-z", "--raw", "--no-abbrev", "--root", "--topo-order", "--encoding=UTF-8"),
+    *("log", "-z", "--raw", "--no-abbrev", "--root", "--no-walk=unsorted", "--stdin", "--encoding=UTF-8"),
     *("--no-ext-diff", "--no-textconv", "--no-show-signature", "--no-notes", "--no-color", "-l400"),
+    "--ignore-submodules",
     f"--format={'%x00'.join(_FIELDS)}",
 )
 
@@ -45,21 +51,35 @@ class Commit:
     time: float
     committer: Identity
     committed: float
-    message: str
-    changes: list[Change] = field(default_factory=list)
+    subject: str
+    coauthors: tuple[Identity, ...]
+    reviewers: tuple[Identity, ...]
+    tickets: tuple[str, ...]
+    changes: list[Change]
 
-    @property
-    def subject(self) -> str:
-        return self.message.lstrip().partition("\n")[0]
 
+def commits(repository: Path, known: Mapping[str, Commit]) -> list[Commit]:
+    """The history of HEAD, each commit before its parents. Only those that are not `known` are read.
 
-def commits(repository: Path) -> Iterator[Commit]:
-    """The history of HEAD, each commit before its parents. A merge lists no changes.
-
-    A new mode, or a new version of a submodule, is no change.
+    A merge lists no changes. A new mode, or a new version of a submodule, is no change.
     """
+    listing = "".join(_words(repository, "rev-list", "--topo-order", "--parents", "HEAD", "--"))
+    order, new = [], []
+    for sha, *parents in map(str.split, listing.splitlines()):
+        order.append(sha)
+        if sha not in known or known[sha].parents != parents:  # as after deepening a shallow clone
+            new.append(sha)
     # Telling a renamed and edited file takes its content, which a partial clone would have to fetch.
-    words = _words(repository, *_LOG, "-M100%" if _is_partial(repository) else "-M", "HEAD", "--")
+    renames = "-M100%" if is_partial(repository) else "-M"
+    batches = [new[part] for part in chunks(len(new), CHUNK)]
+    read = parallel_map(lambda shas: list(_log(repository, shas, renames)), batches)
+    read = progress.track(read, "Reading commits", len(batches))
+    found = {**known, **{commit.sha: commit for batch in read for commit in batch}}
+    return [found[sha] for sha in order]
+
+
+def _log(repository: Path, shas: list[str], renames: str) -> Iterator[Commit]:
+    words = _words(repository, *_LOG, renames, given="\n".join([*shas, ""]))
     commit = None
     for word in words:
         word = word.lstrip("\n")
@@ -75,8 +95,20 @@ def commits(repository: Path) -> Iterator[Commit]:
         parents, name, email, time, committer, address, committed, message = (
             next(words) for _ in _FIELDS[1:]
         )
-        author, seconds = (name, email), [_seconds(each) for each in (time, committed)]
-        commit = Commit(word, parents.split(), author, seconds[0], (committer, address), seconds[1], message)
+        coauthors, reviewers = messages.trailers(message)
+        commit = Commit(
+            sha=word,
+            parents=parents.split(),
+            author=(sys.intern(name), sys.intern(email)),
+            time=_seconds(time),
+            committer=(sys.intern(committer), sys.intern(address)),
+            committed=_seconds(committed),
+            subject=messages.subject(message),
+            coauthors=coauthors,
+            reviewers=reviewers,
+            tickets=messages.tickets(message),
+            changes=[],
+        )
     if commit:
         yield commit
 
@@ -123,7 +155,7 @@ def marked_foreign(repository: Path, paths: Iterable[str]) -> dict[str, bool]:
             list(_words(repository, "read-tree", "HEAD", index=index))
             words = list(_words(repository, *arguments, given="\0".join([*paths, ""]), index=index))
         except InputError:
-            if _is_partial(repository):  # which lacks the content of .gitattributes
+            if is_partial(repository):  # which lacks the content of .gitattributes
                 return {}
             raise
     said = list(zip(words[::3], words[2::3], strict=True))
@@ -131,7 +163,7 @@ def marked_foreign(repository: Path, paths: Iterable[str]) -> dict[str, bool]:
     return own | {path: True for path, value in said if value in ("set", "true")}
 
 
-def _is_partial(repository: Path) -> bool:
+def is_partial(repository: Path) -> bool:
     return bool(ask(repository, "config", "--get-regexp", r"promisor$|^extensions\.partialclone$"))
 
 
