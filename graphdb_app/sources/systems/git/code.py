@@ -1,9 +1,12 @@
 """A repository's own files, and which changes to them show that the author knows them."""
 
+import math
 import re
 from collections import defaultdict
 from pathlib import Path
+from typing import Any
 
+from graphdb_app.base.times import day
 from graphdb_app.sources.changed_files import MOST_FILES, is_foreign
 from graphdb_app.sources.systems.git import history
 from graphdb_app.sources.systems.git.areas import Areas, follow_renames
@@ -29,6 +32,12 @@ class Code:
         for old, new in sorted(renamed.items()):
             if old != new:
                 self.former_paths[new].append(old)
+        self.vacated: dict[str, float] = {}
+        """When a file was last moved away from each path, or deleted there."""
+        for commit in commits:
+            for change in commit.changes:
+                if (change.old_path or change.status == "D") and not math.isnan(commit.time):
+                    self.vacated.setdefault(change.old_path or change.path, commit.time)
         areas = Areas(name, self.living)
         self.area = {each: area for each in self.own if (area := areas.of(each))}
         self.living_areas = {self.area[each] for each in self.living if each in self.area}
@@ -42,6 +51,17 @@ class Code:
                 self.sweeping.add(commit.sha)
             for change in changes:
                 (existing.discard if change.status == "D" else existing.add)(change.path)
+
+    def properties(self, path: str) -> dict[str, Any]:
+        """Those of a file's node. The days let a question about the past see the tree as it was then."""
+        former = [each for each in self.former_paths.get(path, ()) if each in self.vacated]
+        gone = path not in self.living
+        return {
+            "exists": not gone,
+            "deleted": day(self.vacated[path]) if gone and path in self.vacated else None,
+            "former_paths": former or None,
+            "moved": [day(self.vacated[each]) for each in former] or None,
+        }
 
     def written(self, commit: Commit) -> list[str]:
         """The files that a commit added or edited; not those that it only moved or deleted."""

@@ -107,13 +107,12 @@ class _Repository:
 
     def file(self, path: str) -> Node:
         if path not in self.files:
-            known = {"exists": path in self.code.living, "former_paths": self.code.former_paths.get(path)}
-            self.files[path] = file_node(self.builder, self.node[1], path, **known)
+            self.files[path] = file_node(self.builder, self.node[1], path, **self.code.properties(path))
         return self.files[path]
 
     def area(self, name: str) -> Node:
         if name not in self.areas:
-            former = [f"{each.areas}:{name}" for each in self.project.former]
+            former = [f"{each.areas}:{name}" for each in self.project.former] or None
             id = f"{self.project.ids.areas}:{name}"
             self.areas[name] = self.builder.node("Skill", id, name=name, former_ids=former)
         return self.areas[name]
@@ -137,7 +136,7 @@ class _Repository:
             status="done",
             created=time,
             done=time,
-            former_ids=[each for each in former if each != id],
+            former_ids=[each for each in former if each != id] or None,
         )
         for author in authors:
             builder.link(author, "ASSIGNED_TO", task, time, id)
