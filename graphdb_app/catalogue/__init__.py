@@ -4,7 +4,7 @@ Nothing here imports a numerical library, so that `--help` stays quick.
 """
 
 # The order is that of `--help`, and of the steps of a default sync.
-from graphdb_app.catalogue import structure, embeddings, links, organisation, staffing, subgraphs  # noqa: I001
+from graphdb_app.catalogue import structure, embeddings, links, organisation, code, staffing, subgraphs  # noqa: I001
 from graphdb_app.catalogue.declaring import QUESTIONS, Needs, Option, Question
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "Needs",
     "Option",
     "Question",
+    "code",
     "embeddings",
     "links",
     "organisation",

@@ -226,6 +226,23 @@ class Questions(Engine):
         """A project's critical path and cycles, whom its late tasks and risks reach, and who should talk."""
         return self._ask("plan", locals())
 
+    def ownership(
+        self, path: str | None = None, *, files: bool = False, top: int = 20, **common: Unpack[Common]
+    ) -> pd.DataFrame:
+        """Who knows each living part of the code, and which parts rest on one person or on nobody."""
+        return self._ask("ownership", locals())
+
+    def evaluate_ownership(
+        self,
+        *,
+        cuts: Sequence[Moment] = (),
+        days: float | None = None,
+        seed: int = 0,
+        **common: Unpack[Common],
+    ) -> pd.DataFrame:
+        """The experts on each file against who really changed it next."""
+        return self._ask("evaluate-ownership", locals())
+
     def team(
         self,
         *,

@@ -10,8 +10,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from graphdb_app.base import notes
 from graphdb_app.base.arrays import Bools, Ints
 from graphdb_app.base.times import to_seconds
+from graphdb_app.base.wording import count, listing
+from graphdb_app.errors import InputError, unknown
 from graphdb_app.facts.work import Work
 from graphdb_app.graph.dates import dates
 
@@ -31,6 +34,7 @@ class Tree(NamedTuple):
     paths: list[str]
     """With a closing slash."""
     parent: Ints
+    root: Ints
     folder_of: Ints
     """By node; -1 for what is no file."""
     within: sparse.csr_array
@@ -86,7 +90,8 @@ class Files:
                 columns.append(above := folder)
             folder_of[file] = above
         within = sparse.csr_array((np.ones(len(rows)), (rows, columns)), shape=(len(self.all), len(numbers)))
-        return Tree([path for _, path in numbers], np.array(parent, int), folder_of, within)
+        root = np.array([numbers[project, ""] for project, _ in numbers], int)
+        return Tree([path for _, path in numbers], np.array(parent, int), root, folder_of, within)
 
     def match(self, text: str, among: Bools | None = None) -> Match | None:
         """The living files, or those `among`, that a path means. `PROJECT:PATH` keeps to one repository."""
@@ -112,6 +117,26 @@ class Files:
             if len(found := files[np.asarray(reading(), bool)]):
                 return Match(kind, found)
         return None
+
+    def read(self, text: str) -> Match:
+        """As `match`, with a note of how the text was read, or an error that says why it means nothing."""
+        if match := self.match(text):
+            paths = self.paths[match.files]
+            meant = {
+                "file": "a file",
+                "folder": f"a folder of {count(len(paths), 'file')}",
+                "glob": f"a glob that matches {count(len(paths), 'file')}",
+                "former path": f"the former path of {listing(paths)}",
+                "ending": f"a part of the path of {listing(paths)}",
+            }
+            projects = np.unique(self.project_ids[match.files])
+            several = f", in {listing(projects)}. PROJECT:PATH keeps to one" * (len(projects) > 1)
+            notes.note(f"Read {text!r} as {meant[match.kind]}{several}.")
+            return match
+        if self.match(text, self.all):
+            raise InputError(f"{text!r} no longer exists, so there is nothing in it to know.")
+        known = [*self.paths[self.living], *filter(None, self.tree.paths)]
+        raise InputError(f"{unknown('path', text, known)} Vendored, generated and lock files are not loaded.")
 
     def _of_project(self, name: str) -> Bools:
         nodes = self.work.graph.nodes

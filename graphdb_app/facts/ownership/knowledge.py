@@ -1,15 +1,19 @@
 """How well each person knows each file, from the changes that they made, reviewed and merged."""
 
-from functools import cached_property
+from collections import Counter
+from functools import cached_property, reduce
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from graphdb_app.base import notes
 from graphdb_app.base.arrays import Floats, Ints
 from graphdb_app.base.matrices import counts, keep_rows
 from graphdb_app.base.times import DAY
+from graphdb_app.base.wording import count
 from graphdb_app.facts.ownership.files import CHANGED, Files
+from graphdb_app.facts.presence import roster
 from graphdb_app.facts.work import Work
 from graphdb_app.graph.core import PERSON
 
@@ -19,6 +23,7 @@ HALVING_AGE = 365 * DAY
 """A change of this age counts half, and one of twice the age a third: old knowledge fades ever more slowly."""
 HALVING_CHANGES = 20
 """This many later changes to the file by others halve it too."""
+FEWEST_CHANGES = 10
 
 
 class Knowledge:
@@ -63,7 +68,8 @@ class Knowledge:
         """A row for each person's part in each change: its columns, `person`, `wrote` and what it is `worth` now."""
         work, changes = self.work, self.changes
         roles = [worth * work.ties(type, (PERSON,), ("Task",)) for type, worth in ROLES.items()]
-        role = sparse.coo_array(roles[0].maximum(roles[1]).maximum(roles[2]))
+        # A coding agent that signs as co-author takes no share of what its user knows.
+        role = keep_rows(reduce(sparse.csr_array.maximum, roles), ~roster(work).only_coauthor).tocoo()
         # Each of many files in one change gets less attention, except a new one, which had to be written.
         attention = np.where(changes["file"].duplicated(), changes["size"] ** -0.5, 1)
         parts = changes.assign(worth=attention / (1 + changes["age"] / HALVING_AGE)).merge(
@@ -101,8 +107,51 @@ class Knowledge:
     def churn(self) -> Floats:
         """How much each living file has changed, old changes and wide ones counting for less."""
         changes = self.changes
-        weight = changes["size"] ** -0.5 * np.exp2(-(changes["age"] / HALVING_AGE).clip(upper=60))
+        weight = changes["size"] ** -0.5 * self.fading(changes)
         return np.asarray(np.bincount(changes["file"], weight, self.work.graph.size) * self.files.living)
+
+    @cached_property
+    def too_little(self) -> dict[str, str]:
+        """By project id: why a shallow clone cannot say who knows its code."""
+        files, living = self.files, np.flatnonzero(self.files.living)
+        shallow = self.work.graph.nodes.reindex(columns=["shallow"])["shallow"].isin([True]).to_numpy()
+        reasons = {}
+        for project in np.intersect1d(np.flatnonzero(shallow), files.project[living]):
+            own = living[files.project[living] == project]
+            changes, seen = self.changes_in[files.project_ids[own[0]]], np.count_nonzero(self.churn[own])
+            if changes < FEWEST_CHANGES or seen < len(own) / 2:
+                reasons[files.project_ids[own[0]]] = (
+                    f"{self.work.graph.nodes['name'].iloc[project]} has too little history to say who knows its "
+                    f"code: it is a shallow clone, with {count(changes, 'change')} to {seen:,} of its "
+                    f"{count(len(own), 'file')}. Run `git fetch --unshallow` in it, and load it again."
+                )
+        return reasons
+
+    @cached_property
+    def changes_in(self) -> Counter[str]:
+        """By project id."""
+        return Counter(self.files.project_ids[self.changes.drop_duplicates("task")["file"]])
+
+    @cached_property
+    def telling(self) -> Ints:
+        """The living files of the projects that have enough history."""
+        unknown = pd.Series(self.files.project_ids).isin(self.too_little).to_numpy()
+        return np.flatnonzero(self.files.living & ~unknown)
+
+    def warn_of_short_histories(self, files: Ints) -> None:
+        for project in sorted(set(self.files.project_ids[files])):
+            if project in self.too_little:
+                notes.warn(self.too_little[project])
+            elif (changes := self.changes_in[project]) < FEWEST_CHANGES:
+                notes.warn(
+                    f"{project or 'The code'} has only {count(changes, 'change')} on record, which is too little "
+                    "history to rely on."
+                )
+
+    @staticmethod
+    def fading(changes: pd.DataFrame) -> Floats:
+        """How much each change says of how the code is changing now."""
+        return np.asarray(np.exp2(-(changes["age"] / HALVING_AGE).clip(upper=60)))
 
     def summed(self, parts: pd.DataFrame, rows: str, columns: str) -> sparse.csr_array:
         return self.work.matrix(parts[rows].to_numpy(), parts[columns].to_numpy(), parts["worth"].to_numpy())
