@@ -42,8 +42,10 @@ class Relationships:
         events = events.dropna(axis=1, how="all").assign(weight=events["weight"])
         hashes = row_hashes(events.assign(_source=sources, _target=targets))
         # Within a pair: by time, and then by content, so that a file's row order leaves no trace.
-        times = np.asarray(events.get("time", hashes))
-        order = order_by(pair_keys(sources, targets, directed=True), lambda rows: (hashes[rows], times[rows]))
+        # `hashes` will not do for that, as internal ids differ from one database to the next.
+        times = np.asarray(events.get("time", events["weight"]))
+        pairs = pair_keys(sources, targets, directed=True)
+        order = order_by(pairs, lambda rows: (row_hashes(events.iloc[rows]), times[rows]))
         sources, targets = sources[order], targets[order]
         starts = np.flatnonzero((np.diff(sources, prepend=-1) != 0) | (np.diff(targets, prepend=-1) != 0))
         total = (np.add.reduceat(hashes[order], starts) | 1).view(np.int64) if len(starts) else starts

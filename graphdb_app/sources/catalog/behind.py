@@ -25,9 +25,8 @@ def far_behind(index: Index) -> str | None:
         )
     ):
         return None
-    first = behind[0]
+    first, ending = behind[0], listing(f"{name} ends on {day(ends[name])}" for name in behind)
     return (
-        f"Far behind the latest event ({day(latest)}): {listing(f'{name} ends on {day(ends[name])}' for name in behind)}. "
-        f"People known only from there count as gone. To ask as of its own last day, add `--source {shlex.quote(first)}` "
-        f"or `--until {day(ends[first])}`."
+        f"Far behind the latest event, of {day(latest)}: {ending}. People known only from there count as gone. "
+        f"To ask as of its own last day, add `--source {shlex.quote(first)}` or `--until {day(ends[first])}`."
     )
