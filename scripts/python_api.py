@@ -30,7 +30,12 @@ class Questions(Engine):
         options = {name: value for name, value in arguments.items() if name not in ("self", "common")}
         return ask(self, Request.of(QUESTIONS[analysis], options | arguments.get("common", {})))
 '''
-FILE_TYPES = {"output": "File | None", "vector-files": "Vectors", "known-file": "Known"}
+FILE_TYPES = {
+    "input": "File | None",
+    "output": "File | None",
+    "vector-files": "Vectors",
+    "known-file": "Known",
+}
 
 
 def text() -> str:

@@ -4,7 +4,16 @@ Nothing here imports a numerical library, so that `--help` stays quick.
 """
 
 # The order is that of `--help`, and of the steps of a default sync.
-from graphdb_app.catalogue import structure, embeddings, links, organisation, code, staffing, subgraphs  # noqa: I001
+from graphdb_app.catalogue import (
+    code,
+    embeddings,
+    links,
+    organisation,
+    reviews,
+    staffing,
+    structure,
+    subgraphs,
+)
 from graphdb_app.catalogue.declaring import QUESTIONS, Needs, Option, Question
 
 __all__ = [
@@ -16,6 +25,7 @@ __all__ = [
     "embeddings",
     "links",
     "organisation",
+    "reviews",
     "staffing",
     "structure",
     "subgraphs",

@@ -7,8 +7,10 @@ from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeVar, dataclass_
 from graphdb_app.base.methods import Family
 
 View = Literal["people", "all"]
-Form = Literal["several", "commas", "words", "people-file", "output", "vector-files", "known-file"]
-"""How a value is given, where its type does not say. The last four name files."""
+Form = Literal[
+    "several", "commas", "words", "people-file", "git-range", "input", "output", "vector-files", "known-file"
+]
+"""How a value is given, where its type does not say. From `people-file` on, they name things on this machine."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class Option:
     @property
     def is_local(self) -> bool:
         """Whether its value, in Python too, can name a file on this machine."""
-        return self.form in ("output", "vector-files", "known-file")
+        return self.form in ("git-range", "input", "output", "vector-files", "known-file")
 
 
 class Parameter(NamedTuple):

@@ -28,7 +28,10 @@ def show(rows: "pd.DataFrame", format: Format = "table", *, briefly: bool = Fals
         rows = rows.head(BRIEF_ROWS)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows would otherwise be in a legacy code page
         sys.stdout.reconfigure(encoding="utf-8", newline="\n")
-    for text in {"table": _table, "csv": _csv, "json": _json}[format](rows):
+    own_form = format == "table" and "text" in rows.attrs  # such as the file that `codeowners` drafts
+    for text in (
+        [rows.attrs["text"]] if own_form else {"table": _table, "csv": _csv, "json": _json}[format](rows)
+    ):
         sys.stdout.write(harmless(text) if sys.stdout.isatty() else text)
     sys.stdout.flush()
 

@@ -27,6 +27,7 @@ FORMS: dict[str | None, tuple[Any, dict[str, Any]]] = {
     "words": (list[str], {}),
     "people-file": (Path, EXISTING_FILE),
     "known-file": (Path, EXISTING_FILE),
+    "input": (Path, EXISTING_FILE),
     "output": (Path, {"dir_okay": False}),
     "vector-files": (list[Path], {}),
 }

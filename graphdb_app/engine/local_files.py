@@ -19,7 +19,7 @@ def opened(asked: Q, files: Folder) -> Q:
     """With each file to read replaced by its content. One to write is checked now, since the work may take minutes."""
     options, read = vars(asked), dict[str, Any]()
     for each in asked.parameters():
-        if not each.option.is_local or (given := options[each.name]) is None:
+        if not each.option.is_local or each.option.form == "input" or (given := options[each.name]) is None:
             continue
         from graphdb_app.engine import vector_files
 
@@ -27,6 +27,10 @@ def opened(asked: Q, files: Folder) -> Q:
             vector_files.check_ending(Path(given))
             read[each.name] = files.destination(given, "vectors.csv")
             files.check_sources_spared([read[each.name]])
+        elif each.option.form == "git-range":
+            from graphdb_app.engine.repositories import change_in
+
+            read |= change_in(files, given, options)
         elif each.option.form == "known-file":
             read[each.name] = _known(given, options["of"], options["target"])
         elif isinstance(given, pd.DataFrame):

@@ -29,7 +29,7 @@ def backtest(records: Records, periods: Sequence[tuple[float, float]], seed: int
     Empty if nobody who was known at a cut took a task after it.
     """
     hits = pooled(cluster_map(partial(_hits, records), periods, map))
-    rows = metrics.summary({name: _measures(each) for name, each in hits.items()}, seed)
+    rows = metrics.summary({name: measures(each) for name, each in hits.items()}, seed)
     rows.attrs = {"tasks": len(hits.get("auto", ()))}
     return rows
 
@@ -58,7 +58,7 @@ def _scores(lists: Shortlists, weights: Floats) -> dict[str, Floats]:
     return {"auto": lists.probabilities(weights), **simple}
 
 
-def _measures(hits: Bools) -> dict[str, Floats]:
+def measures(hits: Bools) -> dict[str, Floats]:
     return {
         f"mrr@{DEPTH}": metrics.reciprocal_rank(hits, DEPTH),
         "hit@1": hits[:, :1].any(axis=1).astype(float),

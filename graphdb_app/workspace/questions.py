@@ -18,87 +18,22 @@ class Questions(Engine):
         options = {name: value for name, value in arguments.items() if name not in ("self", "common")}
         return ask(self, Request.of(QUESTIONS[analysis], options | arguments.get("common", {})))
 
-    def rank(
-        self,
-        *,
-        method: str = "pagerank",
-        start: Sequence[str] = (),
-        where: Mapping[str, Any] | None = None,
-        top: int = 20,
-        settings: Mapping[str, Any] | None = None,
-        property: str | None = None,
-        seed: int = 0,
-        **common: Unpack[Common],
+    def ownership(
+        self, path: str | None = None, *, files: bool = False, top: int = 20, **common: Unpack[Common]
     ) -> pd.DataFrame:
-        """The most central people, overall or from someone's point of view."""
-        return self._ask("rank", locals())
+        """Who knows each living part of the code, and which parts rest on one person or on nobody."""
+        return self._ask("ownership", locals())
 
-    def communities(
+    def evaluate_ownership(
         self,
         *,
-        method: str = "leiden",
-        settings: Mapping[str, Any] | None = None,
-        property: str | None = None,
+        cuts: Sequence[Moment] = (),
+        days: float | None = None,
         seed: int = 0,
         **common: Unpack[Common],
     ) -> pd.DataFrame:
-        """The groups that people really work in."""
-        return self._ask("communities", locals())
-
-    def spread(
-        self,
-        *,
-        method: str = "cascade",
-        start: Sequence[str] = (),
-        where: Mapping[str, Any] | None = None,
-        choose: str | None = None,
-        top: int = 10,
-        runs: int | None = None,
-        settings: Mapping[str, Any] | None = None,
-        property: str | None = None,
-        seed: int = 0,
-        **common: Unpack[Common],
-    ) -> pd.DataFrame:
-        """How far an idea travels, who should start it, and who hears first."""
-        return self._ask("spread", locals())
-
-    def profile(
-        self,
-        *,
-        method: str = "erdos-renyi",
-        samples: int | None = None,
-        property: str = "bow_tie",
-        seed: int = 0,
-        **common: Unpack[Common],
-    ) -> pd.DataFrame:
-        """The graph's shape, beside a random graph's."""
-        return self._ask("profile", locals())
-
-    def changes(
-        self,
-        *,
-        before: Moment | None = None,
-        after: Moment | None = None,
-        top: int = 10,
-        seed: int = 0,
-        **common: Unpack[Common],
-    ) -> pd.DataFrame:
-        """Who rose, fell or moved group, and which ties are new."""
-        return self._ask("changes", locals())
-
-    def evaluate_clusters(
-        self,
-        *,
-        methods: Sequence[str] = (),
-        target: str | None = None,
-        repeats: int = 5,
-        settings: Mapping[str, Any] | None = None,
-        vectors: Vectors = (),
-        seed: int = 0,
-        **common: Unpack[Common],
-    ) -> pd.DataFrame:
-        """Communities against known groups."""
-        return self._ask("evaluate-clusters", locals())
+        """The experts on each file against who really changed it next."""
+        return self._ask("evaluate-ownership", locals())
 
     def embed(
         self,
@@ -226,13 +161,35 @@ class Questions(Engine):
         """A project's critical path and cycles, whom its late tasks and risks reach, and who should talk."""
         return self._ask("plan", locals())
 
-    def ownership(
-        self, path: str | None = None, *, files: bool = False, top: int = 20, **common: Unpack[Common]
+    def reviewers(
+        self,
+        task: str | None = None,
+        *,
+        files: Sequence[str] = (),
+        diff: str | None = None,
+        author: Sequence[str] = (),
+        project: str | None = None,
+        top: int = 3,
+        among: Sequence[str] = (),
+        exclude: Sequence[str] = (),
+        seed: int = 0,
+        **common: Unpack[Common],
     ) -> pd.DataFrame:
-        """Who knows each living part of the code, and which parts rest on one person or on nobody."""
-        return self._ask("ownership", locals())
+        """Who should review a change, with reasons and their open load."""
+        return self._ask("reviewers", locals())
 
-    def evaluate_ownership(
+    def codeowners(
+        self,
+        *,
+        check: bool = False,
+        project: str | None = None,
+        file: File | None = None,
+        **common: Unpack[Common],
+    ) -> pd.DataFrame:
+        """Draft a CODEOWNERS file for GitHub or GitLab, or check the repository's own."""
+        return self._ask("codeowners", locals())
+
+    def evaluate_reviewers(
         self,
         *,
         cuts: Sequence[Moment] = (),
@@ -240,8 +197,8 @@ class Questions(Engine):
         seed: int = 0,
         **common: Unpack[Common],
     ) -> pd.DataFrame:
-        """The experts on each file against who really changed it next."""
-        return self._ask("evaluate-ownership", locals())
+        """Suggested reviewers against who really reviewed the next changes."""
+        return self._ask("evaluate-reviewers", locals())
 
     def team(
         self,
@@ -348,6 +305,88 @@ class Questions(Engine):
     ) -> pd.DataFrame:
         """Predicted values against hidden ones."""
         return self._ask("evaluate-classify", locals())
+
+    def rank(
+        self,
+        *,
+        method: str = "pagerank",
+        start: Sequence[str] = (),
+        where: Mapping[str, Any] | None = None,
+        top: int = 20,
+        settings: Mapping[str, Any] | None = None,
+        property: str | None = None,
+        seed: int = 0,
+        **common: Unpack[Common],
+    ) -> pd.DataFrame:
+        """The most central people, overall or from someone's point of view."""
+        return self._ask("rank", locals())
+
+    def communities(
+        self,
+        *,
+        method: str = "leiden",
+        settings: Mapping[str, Any] | None = None,
+        property: str | None = None,
+        seed: int = 0,
+        **common: Unpack[Common],
+    ) -> pd.DataFrame:
+        """The groups that people really work in."""
+        return self._ask("communities", locals())
+
+    def spread(
+        self,
+        *,
+        method: str = "cascade",
+        start: Sequence[str] = (),
+        where: Mapping[str, Any] | None = None,
+        choose: str | None = None,
+        top: int = 10,
+        runs: int | None = None,
+        settings: Mapping[str, Any] | None = None,
+        property: str | None = None,
+        seed: int = 0,
+        **common: Unpack[Common],
+    ) -> pd.DataFrame:
+        """How far an idea travels, who should start it, and who hears first."""
+        return self._ask("spread", locals())
+
+    def profile(
+        self,
+        *,
+        method: str = "erdos-renyi",
+        samples: int | None = None,
+        property: str = "bow_tie",
+        seed: int = 0,
+        **common: Unpack[Common],
+    ) -> pd.DataFrame:
+        """The graph's shape, beside a random graph's."""
+        return self._ask("profile", locals())
+
+    def changes(
+        self,
+        *,
+        before: Moment | None = None,
+        after: Moment | None = None,
+        top: int = 10,
+        seed: int = 0,
+        **common: Unpack[Common],
+    ) -> pd.DataFrame:
+        """Who rose, fell or moved group, and which ties are new."""
+        return self._ask("changes", locals())
+
+    def evaluate_clusters(
+        self,
+        *,
+        methods: Sequence[str] = (),
+        target: str | None = None,
+        repeats: int = 5,
+        settings: Mapping[str, Any] | None = None,
+        vectors: Vectors = (),
+        seed: int = 0,
+        **common: Unpack[Common],
+    ) -> pd.DataFrame:
+        """Communities against known groups."""
+        return self._ask("evaluate-clusters", locals())
 
     def subgraphs_classify(
         self,

@@ -1,0 +1,1 @@
+"""`reviewers`: who should review a change."""
