@@ -36,6 +36,8 @@ LAYOUTS = {
             "parent": Link(type="PART_OF", to="Task"),
             "assignee": Link(type="ASSIGNED_TO", reverse=True),
             "reporter": Link(type="REPORTED", reverse=True),
+            "reviewers": Link(type="REVIEWED", reverse=True),
+            "files": Link(type="CHANGED", to="File"),
             "depends_on": Link(type="DEPENDS_ON", to="Task"),
             "blocks": Link(type="DEPENDS_ON", to="Task", reverse=True),
             "skills": Link(type="REQUIRES", to="Skill"),

@@ -15,7 +15,10 @@ from graphdb_app.sources.tables.table import Table
 def references(table: Table, ids: pd.Series) -> Iterator[tuple[Link, pd.DataFrame]]:
     """For each column of links, what its cells name: `id`, and any properties of the tie."""
     links = [
-        (link, at) for name, link in table.assigned.layout.links.items() for at in table.found.get(name, [])
+        (link, at)
+        for name, link in table.assigned.layout.links.items()
+        for at in table.found.get(name, [])
+        if name != "files"
     ]
     for header, link in table.options.links.items():
         links += [(link, at) for at, each in enumerate(table.grid.header) if folded(each) == folded(header)]

@@ -14,6 +14,7 @@ from graphdb_app.sources.merge.names import addresses
 from graphdb_app.sources.options import Link
 from graphdb_app.sources.reading import Reading
 from graphdb_app.sources.tables import layouts, links, lists, privacy, tasks, values
+from graphdb_app.sources.tables.files_column import changed_files
 from graphdb_app.sources.tables.layouts import DATES, LAYOUTS
 from graphdb_app.sources.tables.ratings import with_ratings
 from graphdb_app.sources.tables.recognition import explaining
@@ -149,6 +150,10 @@ def _entities(table: Table) -> Tables:
         else None
     )
     facts = [_facts(table, ids, link, named, created) for link, named in links.references(table, ids)]
+    files = {}
+    if "files" in table.found and "files" in layout.links and len(changed := changed_files(table, nodes)):
+        facts.append(_facts(table, ids, layout.links["files"], changed[["id"]], created))
+        files = {"File": changed.drop_duplicates("id", ignore_index=True)}
     edges = pd.concat([no_edges(), *facts], ignore_index=True)
     nodes = _one_row_each(table, nodes)
     for name in ("team", "lead"):
@@ -159,7 +164,7 @@ def _entities(table: Table) -> Tables:
     if table.tracker:  # an export: what a newer one lacks is kept, and of two copies the newer counts
         is_reversed = edges.reindex(columns=[REFERENCE])[REFERENCE] == "source"
         edges["record"] = edges["source"].mask(is_reversed, edges["target"])
-    return Tables({table.label: nodes}, edges)
+    return Tables({table.label: nodes, **files}, edges)
 
 
 def _drop_headings(table: Table) -> None:

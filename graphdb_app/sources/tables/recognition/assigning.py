@@ -17,7 +17,7 @@ from graphdb_app.sources.tables.words import pattern, plain_words, word_list
 
 OWN_ROWS = {"people": ("manager",), "tasks": ("parent", "depends_on", "blocks")}
 """The columns that name other rows of the same table."""
-NUMBERED = ("assignee", "skills", "depends_on", "members")
+NUMBERED = ("assignee", "reviewers", "skills", "depends_on", "members")
 """These may go on in further columns: `Skill 1`, `Skill 2`."""
 NAMING = ("id", "name", "title", "email")
 MOST_REPORTS = 200
@@ -154,6 +154,8 @@ class Assignment:
             return bool(column.sample) or column.header == name or len(column.grid.cells) < 2
         if not column.sample or name == "type":
             return True
+        if name == "files":  # as often, it is how many there are
+            return column.shape not in ("numbers", "flags", "dates")
         if name == "progress":
             return column.shape == "numbers" or all(truth(cell) is not None for cell in column.sample)
         if name == "done" and all(truth(cell) is not None for cell in column.sample):
