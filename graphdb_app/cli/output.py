@@ -41,6 +41,10 @@ def _table(rows: "pd.DataFrame") -> Iterator[str]:
     if rows.empty:
         yield "No rows.\n" if len(rows.columns) else ""
         return
+    if absent := rows.attrs.get("absent"):  # the other formats are for programs, which match on names
+        marks = rows["id"].map(absent).astype("str").where(rows["label"] == "Person")
+        rows = rows.assign(name=rows["name"] + (" (" + marks + ")").fillna(""))
+        rows.attrs = {}  # pandas would copy them at each step
     if len(rows.columns) > MOST_COLUMNS:
         log.info(f"Showing {MOST_COLUMNS} of {len(rows.columns)} columns; --format csv gives them all.")
     names = sorted(rows.columns[:MOST_COLUMNS], key=lambda name: name in PROSE_COLUMNS)

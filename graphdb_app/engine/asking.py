@@ -26,6 +26,7 @@ from graphdb_app.facts.core import Facts
 from graphdb_app.graph.selection import Selection
 from graphdb_app.questions.answer import Answer
 from graphdb_app.questions.dispatch import answer
+from graphdb_app.sources.catalog.behind import far_behind
 from graphdb_app.sources.catalog.saved import read_index
 from graphdb_app.store.publish import is_whole, publish
 from graphdb_app.store.runs import Run, as_stored, read_runs, save_run
@@ -66,12 +67,15 @@ def ask(engine: Engine, request: Request) -> pd.DataFrame:
     request = replace(request, asked=local_files.opened(request.asked, engine.files))
     engine.require_database()
     with notes.collecting() as made:
-        mention_duplicates(read_index(engine.folder).duplicates)
+        index = read_index(engine.folder)
+        mention_duplicates(index.duplicates)
+        if not (request.common.sources or request.common.until) and (behind := far_behind(index)):
+            notes.note(behind)
         if request.common.write:
             found = engine.writing(request.asked.declared.analysis, lambda session: respond(session, request))
         else:
             found = engine.reading(lambda session: respond(session, request))
-    found.rows.attrs = {**found.details, "notes": list(made)}
+    found.rows.attrs = {**found.rows.attrs, **found.details, "notes": list(made)}
     return found.rows
 
 
@@ -150,10 +154,9 @@ def _already_stored(session: Session, run: Run) -> Run | None:
 
 
 def _input_hash(facts: Facts) -> str:
-    """A `left` date that passes changes the answers, though nothing in the graph does."""
-    from graphdb_app.facts.presence import has_left
+    from graphdb_app.facts import presence
 
-    inputs = revision(), facts.graph.digest, list(facts.adverse), int(has_left(facts.graph).sum())
+    inputs = revision(), facts.graph.digest, list(facts.adverse), presence.fingerprint(facts.work)
     return hashlib.sha256(repr(inputs).encode()).hexdigest()[:32]
 
 

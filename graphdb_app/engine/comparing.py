@@ -27,7 +27,8 @@ def compare(session: Session, asked: Changes, common: Common) -> Answer:
     sizing.make_room(
         "changes", max(graphs, key=lambda graph: len(graph.events)), asked.declared.bytes_per_item
     )
-    return changes(*graphs, top=asked.top, seed=asked.seed)
+    history = session.facts(common, Needs("people")).graph
+    return changes(*graphs, top=asked.top, seed=asked.seed, history=history)
 
 
 def _last_two_syncs(session: Session) -> list[Graph]:

@@ -11,6 +11,7 @@ from graphdb_app.catalogue import Needs
 from graphdb_app.engine import sizing
 from graphdb_app.engine.folder import Folder
 from graphdb_app.errors import GraphdbError
+from graphdb_app.facts import presence
 from graphdb_app.facts.core import Facts
 from graphdb_app.graph.core import EVENT_COLUMNS, PERSON, Graph
 from graphdb_app.graph.people import SHARED_TYPES
@@ -121,9 +122,13 @@ class Session:
         read = partial(self.pull, results=needs.results, columns=columns, files=needs.files)
         if needs.only_ties and not selection.around:
             timeless = selection.since is None and selection.until is None
-            read = partial(read, properties=NAMES, timeless=timeless)
+            read = partial(read, properties=(*NAMES, *presence.PROPERTIES), timeless=timeless)
         if (selection.graph or needs.view) == "people" and not (selection.labels or selection.around):
-            about_people = read(labels=(PERSON, "Team", *SHARED_TYPES), described=(PERSON, "Team"))
+            about_people = read(
+                # Presence needs to see who posted in a channel, and when a task was finished.
+                labels=(PERSON, "Team", "Channel", *SHARED_TYPES),
+                described=(PERSON, "Team", "Task"),
+            )
             if about_people.labelled(PERSON).any():
                 return selection.apply(about_people, needs.view)
         return selection.apply(read(), needs.view)

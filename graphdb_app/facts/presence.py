@@ -144,7 +144,7 @@ def _decided(work: Work) -> Roster:
     known[graph.source[undated]] = known[graph.target[undated]] = True
     if not work.recency.dated:
         known[:] = True
-    elif "origin" not in graph.events and graph.as_of is None:  # a table's row is such a fact too
+    elif not graph.narrowed and graph.as_of is None:  # a table's row is such a fact too
         known |= ~graph.connected & ~graph.nodes["id"].str.match(_EXPORTED).to_numpy()
     rules = [
         ("", "", ~work.labelled(PERSON)),

@@ -41,6 +41,8 @@ class Graph:
     """The time that was asked about, if not the present. Dates on nodes that lie after it have not yet come."""
     summed: bool = False
     """The events of each relationship were added up, and their dates left behind."""
+    narrowed: bool = False
+    """A selection took events away, so a node without any may have had some."""
 
     @classmethod
     def build(cls, nodes: pd.DataFrame, events: pd.DataFrame, **options: bool) -> Graph:

@@ -57,7 +57,9 @@ class Selection(BaseModel):
             graph = replace(graph, as_of=until)
             keep &= ~(graph.time > until)
         if not keep.all():
-            graph = graph.with_events(keep)
+            graph = replace(graph.with_events(keep), narrowed=True)
+        if self.sources:  # the work of other sources must not dilute that of these
+            graph = graph.with_nodes(graph.connected | ~graph.labelled("Task", "File"))
         if self.around:
             graph = graph.with_nodes(self._neighbourhood(graph))
         if self.unweighted:
