@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from graphdb_app.errors import InputError
 from graphdb_app.sources.catalog.summary import summary
+from graphdb_app.sources.formats import read_object
 from graphdb_app.sources.options import SourceOptions
 from graphdb_app.sources.tables.draft import draft
 
@@ -217,6 +218,12 @@ def test_a_header_over_several_rows(folder, nodes, edges):
 def test_one_graph_written_in_many_ways(folder, content):
     found = folder.read(x=content).wanted().edges[["source", "target", "weight"]]
     assert sorted(found.to_numpy().tolist()) == [["1", "2", 5], ["2", "3", -1], ["3", "1", 5]]
+
+
+def test_a_frames_numbered_columns_are_no_row():
+    options = SourceOptions(table="edges")
+    reading, _ = read_object(pd.DataFrame([[1, 2], [2, 3]]), None, options)[1]
+    assert reading.tables.edges["source"].tolist() == ["1", "2"]
 
 
 def test_years_over_numbers_are_a_header(folder, nodes):

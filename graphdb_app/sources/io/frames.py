@@ -2,6 +2,7 @@
 
 import io
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -44,7 +45,8 @@ def frame_grid(frame: pd.DataFrame, where: str, numbered: bool = False) -> Grid:
             text[at] = _text(column).reindex(frame.index)
         except UnicodeError:
             raise InputError(f"{where}, column {name!r}: the text is not valid Unicode.") from None
-    return tidy(where, [str(name) for name in frame], pd.DataFrame(text, index=frame.index), lists=lists)
+    grid = tidy(where, [str(name) for name in frame], pd.DataFrame(text, index=frame.index), lists=lists)
+    return replace(grid, is_typed=True)
 
 
 def _json_lines(path: Path, options: SourceOptions) -> pd.DataFrame:

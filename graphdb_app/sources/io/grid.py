@@ -47,6 +47,8 @@ class Grid:
     """By position, the columns that a typed format holds as lists. In `cells` they are joined by `;`."""
     semicolons: bool = False
     """Spreadsheets separate cells with these where the comma is the decimal mark."""
+    is_typed: bool = False
+    """In a DataFrame or a typed file, the header cannot be a row of data."""
 
     def columns(self, *names: str) -> list[pd.Series]:
         """Every column under one of these headers, in the order of the names, each named by its header."""

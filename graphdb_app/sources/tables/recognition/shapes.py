@@ -24,7 +24,7 @@ _LABEL_COLUMNS = 6
 def with_header_as_row(grid: Grid, known: Collection[str]) -> Grid | None:
     """If the first row is data: the grid with that row, under `column 1`, `column 2` and so on."""
     is_known = [folded(each) in known for each in grid.header]
-    if len(is_known) < 2 or is_known[0] or sum(is_known) > len(is_known) // 3:
+    if grid.is_typed or len(is_known) < 2 or is_known[0] or sum(is_known) > len(is_known) // 3:
         return None
     columns = [Column(grid, at) for at in range(len(grid.header))]
     typed = [
