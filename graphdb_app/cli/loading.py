@@ -40,6 +40,7 @@ def reading(
     read_as: Annotated[
         str | None, Option("--as", metavar="FORMAT", help=f"Read as one of: table, {', '.join(EXPORTS)}.")
     ] = None,
+    name: Annotated[str | None, Option(help="What to call a git repository.")] = None,
     keep: Annotated[
         list[str] | None, Option(metavar="COLUMN", help="Also store this column; repeatable.")
     ] = None,

@@ -45,12 +45,14 @@ def format_of(path: Path, options: SourceOptions) -> str | None:
     return TABLE if path.is_file() and (told or suffix(path) in DELIMITED | WORKBOOKS | TYPED) else None
 
 
-def read_path(path: Path, format: str | None, options: Sequence[SourceOptions]) -> Reading:
+def read_path(
+    path: Path, format: str | None, options: Sequence[SourceOptions], memo: bytes | None = None
+) -> Reading:
     """There are several `options` where each names a sheet of one workbook."""
     if format is None:
         raise Unrecognised(seems.unreadable(path))
     if format != TABLE:
-        return EXPORTS[format].read(path, options[0])
+        return EXPORTS[format].read(path, options[0], memo)
     first = options[0]
     is_named = Path(first.path).name == path.name
     if suffix(path) in DELIMITED and not is_named and path.stat().st_size > LOOK_FIRST_BYTES:

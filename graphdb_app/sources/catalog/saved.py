@@ -60,6 +60,8 @@ class Source(BaseModel):
     nodes: dict[str, str] = {}
     edges: str = ""
     """The hashes of its tables."""
+    memo: str = ""
+    """The hash of what spares its reader work the next time."""
 
     @property
     def content(self) -> tuple[str, ...]:
@@ -95,7 +97,15 @@ class Draft:
         return unpacked(self.workspace, source, self.fresh)
 
     def replace(self, name: str, tables: Tables, **changes: object) -> None:
-        self.sources[name] = packed(self.sources[name].model_copy(update=changes), tables, self.fresh)
+        """What is taken out of the tables must not stay in the memo, so that goes."""
+        source = self.sources[name].model_copy(update={**changes, "memo": ""})
+        self.sources[name] = packed(source, tables, self.fresh)
+
+    def memo(self, source: Source | None) -> bytes | None:
+        if not (source and source.memo):
+            return None
+        path = home(self.workspace) / f"{source.memo}.parquet"
+        return self.fresh.get(source.memo) or (path.read_bytes() if path.exists() else None)
 
 
 def distinct(sources: Mapping[str, Source]) -> dict[str, Source]:
@@ -131,7 +141,11 @@ def write(workspace: Path, index: Index, fresh: Mapping[str, bytes]) -> None:
             each.mkdir(0o700, exist_ok=True)
     except OSError as error:
         raise GraphdbError(f"{folder} could not be made: {error.strerror}.") from None
-    used = {each for source in index.sources.values() for each in (source.edges, *source.nodes.values())}
+    used = {
+        each
+        for source in index.sources.values()
+        for each in (source.edges, source.memo, *source.nodes.values())
+    }
     for name in used & fresh.keys():
         write_atomically(folder / f"{name}.parquet", fresh[name])
     entries = [entry.model_dump(exclude_unset=True) for entry in index.entries]
@@ -157,15 +171,20 @@ def packed(source: Source, tables: Tables, fresh: dict[str, bytes]) -> Source:
                 ) from None
         sink = pa.BufferOutputStream()
         pq.write_table(pa.table(columns).combine_chunks(), sink, write_statistics=False)
-        name = hashlib.sha256(data := sink.getvalue().to_pybytes()).hexdigest()[:32]
-        fresh[name] = data
-        return name
+        return added(sink.getvalue().to_pybytes(), fresh)
 
     latest = tables.edges["time"].max()
     nodes = {label: pack(table) for label, table in sorted(tables.nodes.items())}
     newest = None if pd.isna(latest) else float(latest)
     changes = {"nodes": nodes, "edges": pack(tables.edges), "newest": newest, "empty": not size(tables)}
     return source.model_copy(update=changes)
+
+
+def added(data: bytes, fresh: dict[str, bytes]) -> str:
+    """The name under which these bytes are now in `fresh`."""
+    name = hashlib.sha256(data).hexdigest()[:32]
+    fresh[name] = data
+    return name
 
 
 def size(tables: Tables) -> int:

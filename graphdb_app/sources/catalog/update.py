@@ -143,6 +143,9 @@ class Update:
             "since": self.expiry.since,
             "forgotten_rows": size(given) - size(tables),
         }
+        # A memo is of the whole source, forgotten people and expired rows included.
+        if reading.memo and not self.forgetting.forgotten.hashes and self.expiry.since is None:
+            changes["memo"] = saved.added(reading.memo, self.fresh)
         source = saved.packed(source.model_copy(update=changes), self.expiry.retained(tables), self.fresh)
         if not old and (moved := self._moved_from(source)):
             name, old = moved, self.sources[moved]
@@ -258,10 +261,14 @@ class Update:
                     return
             options = [self.keeping(old, each) for each in found.options]
             format = format_of(found.path, options[0])
+            if options[0].name and not (format == "git" and found.named):
+                raise InputError(
+                    f"`name` is for a git repository that is given by its own path, unlike {key}."
+                )
             state = found.state(format)
             if name and old and old.stamp == replace(found, entries=(SourceOptions(),)).stamp(state):
                 self.sources[name] = old.model_copy(update={"state": state})  # which format 1 did not record
-            reading = read_path(found.path, format, options)
+            reading = read_path(found.path, format, options, self.draft.memo(old))
             whole_lines = not cutoff.may_be_cut(found.path)
             # A file that was accepted as it is stays accepted.
             if not whole_lines and not (old and old.stamp == found.stamp(state)):

@@ -31,9 +31,10 @@ class Format:
         except (*limits.UNREADABLE, InputError):
             return False
 
-    def read(self, path: Path, options: SourceOptions) -> Reading:
+    def read(self, path: Path, options: SourceOptions, memo: bytes | None = None) -> Reading:
+        """Only a reader that gave a `memo` is handed one."""
         try:
-            reading: Reading = _module(self.module).read(path, options)
+            reading: Reading = _module(self.module).read(path, options, *filter(None, [memo]))
         except (*limits.UNREADABLE, UnicodeError) as error:
             raise InputError(f"{path} cannot be read: {error}") from error
         return reading
