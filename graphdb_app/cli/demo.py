@@ -1,6 +1,7 @@
 """`demo`."""
 
 import shlex
+import shutil
 from typing import TYPE_CHECKING
 
 from typer import Context
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 FOLDER = "graphdb-demo"
+REPOSITORY = "firmware"
+CODE_COMMANDS = ("ownership --files",)
 CONFIG = """\
 # Commands in this workspace never reach the database in NEO4J_URI.
 own_server = true
@@ -23,6 +26,7 @@ report = "report.html"
 def demo(context: Context) -> None:
     """Run the whole job on a fictional company, in a workspace of its own."""
     from graphdb_app.cli.example import write_example
+    from graphdb_app.cli.example_repository import write_repository
     from graphdb_app.workspace import Workspace
 
     folder = context.obj.folder / FOLDER
@@ -30,8 +34,13 @@ def demo(context: Context) -> None:
         write_example(folder / "data")
     if not (folder / "graphdb.toml").exists():
         (folder / "graphdb.toml").write_text(CONFIG, encoding="utf-8")
+    has_git = bool(shutil.which("git"))
+    if has_git and not (folder / REPOSITORY).exists():
+        write_repository(folder / REPOSITORY)
     with Workspace(folder, environment={}) as workspace:
         workspace.load(workspace.folder / "data")
+        if has_git:
+            workspace.load(workspace.folder / REPOSITORY, name=REPOSITORY)
         workspace.sync()
         print("\nImaginary Instruments is a generated company. Nobody in it exists.")
         central = workspace.query("top-people", {"top": 5})
@@ -40,12 +49,18 @@ def demo(context: Context) -> None:
         _answer("Who matters now, and why?", workspace.query("stakeholders", {"top": 3}))
         _answer(f"Who is most like {person}?", workspace.similar(person, top=3)[["id", "name", "score"]])
         _answer(f"Whom should {person} meet?", workspace.query("suggestions", {"person": person}).head(3))
+        if has_git:
+            areas = workspace.ownership(top=3)[["path", "state", "reason"]]
+            _answer("Who knows the firmware's code?", areas)
+        else:
+            print("\nWith git installed, the demo also shows who knows each part of a repository.")
         print(f"\nThe full report, for your browser: {(workspace.folder / 'report.html').as_uri()}")
     print("\nTry next:")
     for arguments in (
         f'rank --from "{person}"',
         f'what-if --leaves "{person}"',
         'team --join "Fog Ruler"',
+        *(CODE_COMMANDS if has_git else ()),
         "evaluate links",
         "query",
         "db browser",

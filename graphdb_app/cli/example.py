@@ -77,6 +77,10 @@ class Person:
     projects: list[str] = field(default_factory=list)
     contacts: list["Person"] = field(default_factory=list)
 
+    @property
+    def email(self) -> str:
+        return f"{self.name.lower().replace(' ', '.')}@example.com"
+
     def is_here(self, day: int) -> bool:
         return self.joined <= day < (self.left or DAYS + 1)
 
@@ -103,6 +107,11 @@ def write_example(folder: Path, seed: int = 0) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for name, rows in tables.items():
         pd.DataFrame(rows).to_csv(folder / f"{name}.csv", index=False, lineterminator="\n")
+
+
+def staff(seed: int = 0) -> list[Person]:
+    """The people that `write_example` writes with this seed."""
+    return _people(random.Random(seed))
 
 
 def _people(chance: random.Random) -> list[Person]:
@@ -237,7 +246,7 @@ def _person_row(chance: random.Random, person: Person) -> Row:
     return {
         "id": person.id,
         "name": person.name,
-        "email": f"{person.name.lower().replace(' ', '.')}@example.com",
+        "email": person.email,
         "team": person.team,
         "role": person.role if chance.random() < 0.95 else None,  # gaps for `classify` to fill
         "manager": person.manager,

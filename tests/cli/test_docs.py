@@ -53,6 +53,8 @@ def there(demo, monkeypatch):
 
 def test_the_demo_prints_answers_and_commands_that_work(demo, there, cli):
     assert there.rank(top=1)["name"][0] in demo[1]
+    for area, state in (("radio/", "orphaned"), ("power/", "one-person"), (r"\S+", "shared")):
+        assert re.search(rf"^{area} +{state} ", demo[1], re.MULTILINE)
     assert (there.folder / "report.html").stat().st_size > 10_000
     suggested = [
         shlex.split(line)[3:] for line in demo[1].splitlines() if line.startswith("  graphdb-app -C")
