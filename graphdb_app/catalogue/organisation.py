@@ -7,7 +7,13 @@ from graphdb_app.catalogue.declaring import Needs, Option, Question, question
 from graphdb_app.catalogue.options import Among, Names, Seed, Top, rows
 
 
-@question("stakeholders", "questions.stakeholders.answer:stakeholders", stores=True, by_default=True)
+@question(
+    "stakeholders",
+    "questions.stakeholders.answer:stakeholders",
+    needs=Needs(files=True),
+    stores=True,
+    by_default=True,
+)
 class Stakeholders(Question):
     """Who matters now, overall or to a project, and in what way."""
 
@@ -23,7 +29,9 @@ class Stakeholders(Question):
     seed: Seed = 0
 
 
-@question("what-if", "questions.what_if.answer:what_if", stores=True, by_default=True)
+@question(
+    "what-if", "questions.what_if.answer:what_if", needs=Needs(files=True), stores=True, by_default=True
+)
 class WhatIf(Question):
     """What a departure would leave uncovered, with successors; or each project's bus factor."""
 

@@ -46,7 +46,7 @@ def _on_relationships(target: str, per: str | None) -> list[str]:
 
 @question("team", "questions.team.answer:team", methods=staffing.METHODS, stores=True, bytes_per_item=300)
 class Team(Question):
-    """Who should join a team, form one that covers some skills, or replace someone."""
+    """Who should join a team, form one that covers some skills, replace someone or guide a newcomer."""
 
     _: KW_ONLY
     join: Annotated[
@@ -57,6 +57,7 @@ class Team(Question):
     ] = ()
     skills: Skills = ()
     replace: Annotated[str | None, Option("Rank candidates for this person's place.", metavar="ID")] = None
+    mentor: Annotated[str | None, Option("Rank candidates to guide this newcomer.", metavar="ID")] = None
     method: Annotated[str, method_of(staffing.METHODS)] = staffing.METHODS.default
     layer: Annotated[str | None, Option("Score by this layer's OhmNet vectors.")] = None
     size: Annotated[int | None, Option("How many people the whole team is to have.", least=1, most=100)] = (
@@ -70,10 +71,17 @@ class Team(Question):
     seed: Seed = 0
 
     def needs(self) -> Needs:
-        return Needs(results=_vectors(self.method, self.layer), signs=True)
+        return Needs(results=_vectors(self.method, self.layer), signs=True, files=True)
 
 
-@question("assign", "questions.assign.answer:assign", stores=True, by_default=True, distributes=True)
+@question(
+    "assign",
+    "questions.assign.answer:assign",
+    needs=Needs(files=True),
+    stores=True,
+    by_default=True,
+    distributes=True,
+)
 class Assign(Question):
     """Who should take a task, with reasons and their open load."""
 
@@ -96,12 +104,17 @@ class Assign(Question):
     seed: Seed = 0
 
 
-@question("experts", "questions.experts:experts", stores=True)
+@question("experts", "questions.experts.answer:experts", needs=Needs(files=True), stores=True)
 class Experts(Question):
-    """Who knows about a skill, an area or a topic."""
+    """Who knows about a skill, a topic, a file or a folder."""
 
     text: Annotated[
-        str, Option("A skill, a folder, a project or words from task titles.", argument=True, form="words")
+        str,
+        Option(
+            "A skill, a project, words of titles and paths, or a file, folder or glob.",
+            argument=True,
+            form="words",
+        ),
     ]
     _: KW_ONLY
     top: Top = 10

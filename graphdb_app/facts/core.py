@@ -58,8 +58,13 @@ class Facts:
     def timeline(self) -> "Timeline":
         from graphdb_app.facts.closeness import timeline
 
-        key = "timeline", *self.adverse, self.unweighted
-        return self.once(key, lambda: timeline(self.graph, self.adverse, self.unweighted))
+        def of_people_and_tasks() -> "Timeline":
+            graph = self.graph
+            if self.knowledge.has_files:  # they would outweigh all else in a walk or an embedding
+                graph = graph.with_events(~self.knowledge.files.all[graph.target])
+            return timeline(graph, self.adverse, self.unweighted)
+
+        return self.once(("timeline", *self.adverse, self.unweighted), of_people_and_tasks)
 
     @property
     def of_people(self) -> "Facts":

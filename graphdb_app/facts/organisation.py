@@ -10,6 +10,8 @@ from scipy import sparse
 from graphdb_app.base import wording
 from graphdb_app.base.arrays import Bools, Floats, Ints
 from graphdb_app.base.matrices import counts, first_in_row, flipped, keep_columns, keep_rows, row_max, shares
+from graphdb_app.facts.ownership.areas import Areas
+from graphdb_app.facts.ownership.knowledge import Knowledge
 from graphdb_app.facts.presence import present
 from graphdb_app.facts.work import Work
 from graphdb_app.graph.core import PERSON, Graph
@@ -36,7 +38,14 @@ class Organisation(Work):
         self.gone: Bools = self.labelled(PERSON) & ~self.here
         if also_here is not None:
             self.here[also_here] = True
-        self.ids, self.names = (graph.nodes[name].to_numpy(object) for name in ("id", "name"))
+        self.ids, self.names = (graph.nodes[name].to_numpy(object, copy=True) for name in ("id", "name"))
+        self.knowledge = Knowledge.of(work)
+        self.areas = areas = Areas.of_all(self.knowledge)
+        """Each is held as a skill is. It has no node, so it takes the position of its first file."""
+        several = len(set(areas.project_ids)) > 1
+        for file, project, path in zip(areas.first_file, areas.project, areas.paths, strict=True):
+            self.ids[file] = f"{self.ids[project]}:{path}" if project >= 0 else path
+            self.names[file] = f"{path} in {self.names[project]}" if several and project >= 0 else path
 
     def named(self, positions: Ints, most: int = 3) -> str:
         return wording.listing(self.names[positions], most)
@@ -118,8 +127,31 @@ class Organisation(Work):
 
     @cached_property
     def demand(self) -> Floats:
-        """Each skill's part of all recent and open work."""
-        return np.asarray(self.effort @ shares(self.requires) / (self.effort.sum() or 1))
+        """Each skill's and area's part of all recent and open work."""
+        needed = (self.effort @ shares(self.requires)) * ~self.knowledge.folder_skills
+        needed[self.areas.first_file] = self._area_effort
+        return np.asarray(needed / (self.effort.sum() or 1))
+
+    @cached_property
+    def effort_beside_code(self) -> Floats:
+        return np.asarray(self.effort * ~self.knowledge.coded)
+
+    @cached_property
+    def code_work(self) -> sparse.csr_array:
+        """Project by area, in the units of `effort`."""
+        areas, effort = self.areas, self._area_effort
+        kept = (areas.project >= 0) & (effort > 0)
+        return self.matrix(areas.project[kept], areas.first_file[kept], effort[kept])
+
+    @cached_property
+    def _area_effort(self) -> Floats:
+        """A repository's living code weighs as much as the tasks that changed it."""
+        if not len(self.areas):
+            return np.empty(0)
+        files, changes = self.knowledge.files, self.knowledge.changes
+        changes = changes[files.living[changes["file"]]].drop_duplicates("task")
+        effort = pd.Series(self.effort[changes["task"]]).groupby(files.project_ids[changes["file"]]).sum()
+        return np.asarray(effort.reindex(self.areas.project_ids, fill_value=0) * self.areas.weight)
 
     @cached_property
     def involvement(self) -> sparse.csr_array:
@@ -130,11 +162,16 @@ class Organisation(Work):
 
     @cached_property
     def holders(self) -> sparse.csr_array:
-        """Skill by person, for those who are here: ones for a declared skill, or enough recent practice."""
+        """Skill or area by person, for those who are here: ones for a declared skill, or enough recent practice."""
         practice = keep_columns(flipped(self.practised_lately), self.here)
+        practice = keep_rows(practice, ~self.knowledge.folder_skills)
         enough = np.maximum(np.expm1(LEAST_SHARE * np.log1p(row_max(practice))), LEAST_PRACTICE)
         practice.data = (practice.data >= np.repeat(enough, counts(practice)) - 1e-9).astype(float)
-        return keep_columns(sparse.csr_array(practice + self.declared.T).sign(), self.here).sorted_indices()
+        held = sparse.csr_array(practice + self.declared.T)
+        if len(self.areas):
+            area, person = self.areas.holders(self.here).nonzero()
+            held += self.matrix(self.areas.first_file[area], person)
+        return keep_columns(held.sign(), self.here).sorted_indices()
 
     def _leads(self) -> sparse.csr_array:
         """Project by person. The `lead` property holds what the table said: an id, an e-mail address or a name."""

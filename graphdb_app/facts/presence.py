@@ -11,7 +11,6 @@ from graphdb_app.base import notes
 from graphdb_app.base.arrays import Bools, Floats, Ints
 from graphdb_app.base.times import DAY, day
 from graphdb_app.base.wording import listing
-from graphdb_app.facts.activity import RECEIVED as RECEIVED
 from graphdb_app.facts.activity import SILENT_DAYS, final_silence, last_active
 from graphdb_app.facts.work import Work
 from graphdb_app.graph.core import PERSON, Graph

@@ -161,7 +161,12 @@ class Work:
     @shared
     def credit(self) -> sparse.csr_array:
         """Person by finished task: 1 for a task finished now, and less the longer ago it was."""
-        return keep_columns(self.assigned, self.finished * self.recency.weight(self.finished_at))
+        from graphdb_app.facts.ownership.knowledge import Knowledge  # which is itself made from a `Work`
+
+        knowledge, faded = Knowledge.of(self), self.finished * self.recency.weight(self.finished_at)
+        if not knowledge.has_files:
+            return keep_columns(self.assigned, faded)
+        return sparse.csr_array(keep_columns(self.assigned, faded * ~knowledge.coded) + knowledge.credit)
 
     @shared
     def practised_lately(self) -> sparse.csr_array:

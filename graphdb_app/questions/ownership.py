@@ -16,6 +16,7 @@ from graphdb_app.facts.ownership.areas import Areas
 from graphdb_app.facts.ownership.cover import Cover
 from graphdb_app.facts.ownership.files import FILE
 from graphdb_app.facts.ownership.knowledge import Knowledge
+from graphdb_app.facts.presence import present
 from graphdb_app.graph.core import PERSON
 from graphdb_app.questions import checks
 from graphdb_app.questions.answer import Answer, NodeValues, Stored, Ties
@@ -28,7 +29,7 @@ TESTED_DAYS, TESTED_PERIODS = 180, 3
 
 def ownership(facts: Facts, asked: Ownership) -> Answer:
     """What is stored is every area, whatever the rows are about."""
-    knowledge, here = _knowledge(facts), facts.organisation().here
+    knowledge, here = _knowledge(facts), present(facts.work)
     files: Ints = np.flatnonzero(knowledge.files.living)
     singly = asked.files
     if asked.path is not None:
@@ -36,7 +37,10 @@ def ownership(facts: Facts, asked: Ownership) -> Answer:
         files, singly = match.files, singly or match.kind == "glob" or len(match.files) == 1
     knowledge.warn_of_short_histories(files)
     files = np.intersect1d(files, knowledge.telling)
-    areas = (Areas.of_each if singly else Areas.cut)(knowledge, files)
+    if singly or not len(files):
+        areas = Areas.of_each(knowledge, files)
+    else:
+        areas = Areas.of_all(knowledge) if asked.path is None else Areas.cut(knowledge, files)
     rows = _table(areas, here)
     if len(rows):
         states = listing(f"{(rows['state'] == each).sum():,} {each}" for each in STATES)
@@ -44,7 +48,7 @@ def ownership(facts: Facts, asked: Ownership) -> Answer:
         notes.note(f"{count(len(rows), 'file' if singly else 'area')}: {states}.{more}")
     stored: tuple[Stored, ...] = ()
     if facts.storing:
-        everything = areas if asked.path is None and not singly else Areas.cut(knowledge, knowledge.telling)
+        everything = Areas.of_all(knowledge)
         stored = _stored(everything, rows if everything is areas else _table(everything, here))
     return Answer(rows.head(asked.top or len(rows)).reset_index(drop=True), stored)
 

@@ -207,6 +207,7 @@ class Questions(Engine):
         members: Sequence[str] = (),
         skills: Sequence[str] = (),
         replace: str | None = None,
+        mentor: str | None = None,
         method: str = "auto",
         layer: str | None = None,
         size: int | None = None,
@@ -218,7 +219,7 @@ class Questions(Engine):
         seed: int = 0,
         **common: Unpack[Common],
     ) -> pd.DataFrame:
-        """Who should join a team, form one that covers some skills, or replace someone."""
+        """Who should join a team, form one that covers some skills, replace someone or guide a newcomer."""
         return self._ask("team", locals())
 
     def assign(
@@ -242,7 +243,7 @@ class Questions(Engine):
     def experts(
         self, text: str, *, top: int = 10, among: Sequence[str] = (), **common: Unpack[Common]
     ) -> pd.DataFrame:
-        """Who knows about a skill, an area or a topic."""
+        """Who knows about a skill, a topic, a file or a folder."""
         return self._ask("experts", locals())
 
     def classify(

@@ -48,6 +48,16 @@ class Areas:
         self.of_file[files] = numbers
 
     @classmethod
+    def of_all(cls, knowledge: Knowledge) -> "Areas":
+        """Those of all living code, as far as its history tells."""
+        derived = knowledge.work.derived
+        if "areas" not in derived:
+            files = knowledge.telling
+            derived["areas"] = cls.cut(knowledge, files) if len(files) else cls.of_each(knowledge, files)
+        areas: Areas = derived["areas"]
+        return areas
+
+    @classmethod
     def of_each(cls, knowledge: Knowledge, files: Ints) -> "Areas":
         return cls(knowledge, files, knowledge.files.paths[files].tolist())
 

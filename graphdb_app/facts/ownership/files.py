@@ -118,6 +118,24 @@ class Files:
                 return Match(kind, found)
         return None
 
+    def standing_for(self, files: Ints) -> Ints:
+        """What a stored answer about these files points at: their projects, or else the files themselves."""
+        projects = np.unique(self.project[files])
+        return projects[projects >= 0] if projects.max(initial=-1) >= 0 else np.unique(files)
+
+    def is_path(self, text: str) -> bool:
+        """Whether the text is meant as a path, though perhaps of nothing that exists. `CI/CD` and `node.js` are not."""
+        text = text.strip().replace("\\", "/")
+        if not self.all.any():
+            return False
+        if match := self.match(text) or self.match(text, self.all):
+            # A bare word has to be a top folder or file. Elsewhere in a path it is a topic.
+            return bool(re.search(r"[/.:*?\[]", text)) or match.kind in ("file", "folder")
+        first, slash, _ = text.removeprefix("./").partition("/")
+        return " " not in text and bool(
+            "*" in text or text.endswith("/") or (slash and (f"{first}/" in self.tree.paths or "." in text))
+        )
+
     def read(self, text: str) -> Match:
         """As `match`, with a note of how the text was read, or an error that says why it means nothing."""
         if match := self.match(text):

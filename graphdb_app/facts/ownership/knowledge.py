@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from graphdb_app.base import notes
-from graphdb_app.base.arrays import Floats, Ints
+from graphdb_app.base.arrays import Bools, Floats, Ints
 from graphdb_app.base.matrices import counts, keep_rows
 from graphdb_app.base.times import DAY
 from graphdb_app.base.wording import count
@@ -100,8 +100,23 @@ class Knowledge:
         return keep_rows(self.by_any_file, self.files.living)
 
     @cached_property
-    def living_parts(self) -> pd.DataFrame:
-        return self.parts[self.files.living[self.parts["file"]]]
+    def coded(self) -> Bools:
+        """The finished tasks whose files are known. Those files say what they taught, in place of the tasks."""
+        return np.asarray(self.work.finished & (counts(self.files.changed) > 0))
+
+    @cached_property
+    def folder_skills(self) -> Bools:
+        """The skills that only stand for the top folders of commits. Areas and paths say the same more exactly."""
+        commits = self.work.graph.nodes.reindex(columns=["kind"])["kind"].isin(["commit"]).to_numpy()
+        return np.asarray((commits & self.coded) @ self.work.requires > 0)
+
+    @cached_property
+    def credit(self) -> sparse.csr_array:
+        """Author by coded task: 1 if fresh, and less as it fades, is overwritten or is deleted."""
+        parts = self.parts[self.parts["wrote"] & self.files.living[self.parts["file"]]]
+        return self.summed(
+            parts.assign(worth=parts["worth"] * parts["size"] ** -0.5), "person", "task"
+        ).minimum(1)
 
     @cached_property
     def churn(self) -> Floats:

@@ -13,6 +13,7 @@ from graphdb_app.facts.ownership.knowledge import Knowledge
 
 WEIGHTS = {"itself": 0.25, "companions": 0.3, "folders": 0.2, "activity": 0.25}
 """Fixed once for everyone; benchmarks/ownership.py says on which repositories."""
+FIRST_HAND = 2
 DOUBT = 0.5
 """Knowledge that is taken to belong to nobody, so that one faded change is not a full share."""
 FOCUSED = 20
@@ -36,6 +37,11 @@ class Signals(NamedTuple):
         """Being active adds nothing to someone who knows neither the files nor a neighbour."""
         near = self.itself + self.companions + self.folders > 0
         return np.asarray(near * sum(WEIGHTS[name] * share for name, share in self._asdict().items()))
+
+    @property
+    def first_hand(self) -> Floats:
+        """For who should teach or take over, which rests far more on knowing the files themselves."""
+        return np.asarray(self.scores + FIRST_HAND * self.itself)
 
 
 class Nearness:

@@ -25,8 +25,12 @@ class Record:
         )
         self._done = dict(zip(done.index, done.to_numpy(float).tolist(), strict=True))
 
-    def wrote(self, group: int, person: int) -> bool:
-        return (group, person, True) in self._done
+    @classmethod
+    def of_files(cls, knowledge: Knowledge, files: Ints) -> "Record":
+        """They are group 0."""
+        group_of = np.full(knowledge.work.graph.size, -1)
+        group_of[files] = 0
+        return cls(knowledge, group_of)
 
     def told(self, group: int, person: int) -> str:
         """`made 13 of its 14 changes (2 of the last year's 3), the latest on 2025-01-01`; empty if they did none."""
@@ -47,5 +51,6 @@ class Record:
 
 
 def _grouped(rows: pd.DataFrame, group_of: Ints, distinct: list[str]) -> pd.DataFrame:
+    rows = rows[group_of[rows["file"]] >= 0]
     rows = rows.assign(group=group_of[rows["file"]], recent=rows["age"] <= YEAR)
-    return rows[rows["group"] >= 0].drop_duplicates(["group", *distinct])
+    return rows.drop_duplicates(["group", *distinct])

@@ -20,14 +20,18 @@ from graphdb_app.catalogue.staffing import Assign, EvaluateAssign
 from graphdb_app.errors import InputError, Unanswerable
 from graphdb_app.evaluation.assign import backtest
 from graphdb_app.facts.core import Facts
-from graphdb_app.facts.presence import listed, present
+from graphdb_app.facts.experience import quoted
+from graphdb_app.facts.ownership.knowledge import Knowledge
+from graphdb_app.facts.presence import listed, suggestible
 from graphdb_app.facts.work import Work, find_skills
 from graphdb_app.graph.core import PERSON
 from graphdb_app.graph.lookup import Names, find, find_all
 from graphdb_app.questions import checks
 from graphdb_app.questions.answer import Answer, Ties
+from graphdb_app.questions.assign.code import CodeEvidence, files_of
 from graphdb_app.questions.assign.reasons import TOPICS, Tasks, by_topic, reasons
 from graphdb_app.questions.assign.records import TaskRecords
+from graphdb_app.questions.assign.resemblance import LEAST, resemblance
 
 COLUMNS = {"task": "str", "person": "str", "rank": int, "score": float, "reason": "str"}
 SHOWN = {"name": "str", "load": int, "title": "str"}
@@ -49,7 +53,7 @@ def assign(facts: Facts, asked: Assign) -> Answer:
         else _existing(source, asked.task, projects)
     )
     only = _asked_about(work, tasks, asked.task, projects)
-    allowed = present(work, silence=False) & listed(graph, asked.among)
+    allowed = suggestible(work) & listed(graph, asked.among)
     allowed[find_all(graph, asked.exclude, PERSON)] = False
     if not len(tasks.nodes):
         notes.note("No open task is without an assignee. Name a task, or describe a new one with --title.")
@@ -64,7 +68,8 @@ def assign(facts: Facts, asked: Assign) -> Answer:
         wanted = source.new_task(records.ledger, title or "", tasks.skills.indices, projects)
     else:
         wanted = records.wanted(tasks.nodes)
-    ranker = _Ranker(records, model["learned"], wanted, tasks.nodes)
+    code = CodeEvidence(facts.knowledge, tasks.files, allowed)
+    ranker = _Ranker(records, model["learned"], wanted, tasks.nodes, code)
     found = (
         ranker.spread(allowed, work.load, asked.cap or CAP)
         if asked.balance or asked.cap
@@ -78,7 +83,15 @@ def assign(facts: Facts, asked: Assign) -> Answer:
             f"Everyone is at the cap of {count(asked.cap or CAP, 'open task')}, so no one is suggested for "
             f"{NEW if is_new else listing(ids[tasks.nodes[left]], 10)}. Raise --cap."
         )
-    told = reasons(source, tasks, at, people, found["example"].to_numpy(), found[list(TOPICS)].to_numpy())
+    told = reasons(
+        source,
+        tasks,
+        at,
+        people,
+        found["example"].to_numpy(),
+        found[list(TOPICS)].to_numpy(),
+        code.reasons(at, people),
+    )
     rows = found[["rank", "score"]].assign(
         task=NEW if is_new else ids[tasks.nodes[at]],
         person=ids[people],
@@ -87,6 +100,15 @@ def assign(facts: Facts, asked: Assign) -> Answer:
         load=work.load[people],
         title=title if is_new else names[tasks.nodes[at]],
     )
+    alike = resemblance(source, facts.knowledge, tasks)
+    if (strange := alike <= LEAST).any():
+        which = quoted(title or "") if is_new else listing(ids[tasks.nodes[strange]], 5)
+        notes.warn(
+            f"Nothing in the history resembles {which}: most of the title is new, so the suggestions say little "
+            "more than who is active. Name skills or files for a better answer."
+        )
+        if is_new and not len(projects):
+            rows["score"] *= alike[0]
     if "likeliest" in found:
         passed = "; picked over " + names[found["likeliest"]] + " to spread the load"
         rows["reason"] += np.where(found["likeliest"] != people, passed, "")
@@ -116,9 +138,9 @@ def _new(source: TaskRecords, title: str, skills: Names, projects: Ints) -> Task
         raise InputError("--title is empty. Say what the task is about.")
     named = [find_skills(source.graph, each) for each in skills]
     needed = np.unique(np.concatenate(named or [source.mentioned(pd.Series([title], dtype="str"))[1]]))
-    return Tasks(
-        np.array([-1]), [title], *(source.work.matrix(0 * each, each)[[0]] for each in (needed, projects))
-    )
+    node = np.array([-1])
+    needs, within = (source.work.matrix(0 * each, each)[[0]] for each in (needed, projects))
+    return Tasks(node, [title], needs, within, files_of(Knowledge.of(source.work), node, [title]))
 
 
 def _existing(source: TaskRecords, task: str | None, projects: Ints) -> Tasks:
@@ -134,7 +156,8 @@ def _existing(source: TaskRecords, task: str | None, projects: Ints) -> Tasks:
     skills, (rows, named) = work.requires[tasks], source.mentioned(titles)
     mentioned = sparse.csr_array((np.ones(len(rows)), (rows, named)), shape=skills.shape)
     needed = skills + keep_rows(mentioned, np.diff(skills.indptr) == 0)
-    return Tasks(tasks, titles.tolist(), needed, work.in_project[tasks])
+    files = files_of(Knowledge.of(work), tasks, titles.tolist())
+    return Tasks(tasks, titles.tolist(), needed, work.in_project[tasks], files)
 
 
 def _asked_about(work: Work, described: Tasks, task: str | None, projects: Ints) -> tuple[str, ...] | None:
@@ -182,8 +205,11 @@ def _answer(
 class _Ranker:
     """Gives `row` (of the tasks), `person`, `rank`, `score`, `example` and a driver for each topic."""
 
-    def __init__(self, records: Records, weights: Floats, wanted: sparse.csr_array, tasks: Ints) -> None:
+    def __init__(
+        self, records: Records, weights: Floats, wanted: sparse.csr_array, tasks: Ints, code: CodeEvidence
+    ) -> None:
         self.records, self.weights, self.wanted, self.tasks = records, weights, wanted, tasks
+        self.code = code
 
     def best(self, allowed: Bools, top: int, rows: Ints | None = None) -> pd.DataFrame:
         rows = np.arange(len(self.tasks)) if rows is None else rows
@@ -194,7 +220,7 @@ class _Ranker:
 
         def rank(part: slice) -> pd.DataFrame:
             lists = moment.shortlists(self.wanted[rows[part]], self.tasks[rows[part]], room)
-            scores = lists.probabilities(self.weights)
+            scores = self.code.blended(rows[part], lists.people, lists.probabilities(self.weights))
             order = np.lexsort((lists.people, -np.log(scores + 1e-300).round(SIGNIFICANT_DIGITS)))[:, :top]
             at = (np.repeat(np.arange(len(order)), top), order.ravel())
             return pd.DataFrame(by_topic(lists.drivers(self.weights))[at], columns=list(TOPICS)).assign(

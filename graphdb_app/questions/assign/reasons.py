@@ -32,6 +32,7 @@ class Tasks:
     titles: list[str]
     skills: sparse.csr_array
     projects: sparse.csr_array
+    files: sparse.csr_array
 
 
 def by_topic(drivers: Floats) -> Floats:
@@ -45,9 +46,15 @@ def _words(title: str) -> set[str]:
 
 
 def reasons(
-    source: TaskRecords, asked: Tasks, rows: Ints, people: Ints, examples: Ints, drivers: Floats
+    source: TaskRecords,
+    asked: Tasks,
+    rows: Ints,
+    people: Ints,
+    examples: Ints,
+    drivers: Floats,
+    code: list[str],
 ) -> list[str]:
-    """For each pair of a row of `asked` and a person, with their most alike task and their drivers by topic."""
+    """For each pair of a row of `asked` and a person, given their most alike task, drivers and `code` clause."""
     work, counted = source.work, source.work.tasks.copy()
     counted[asked.nodes[asked.nodes >= 0]] = False
     past, pointed_at = Experience(work, people, counted, "took"), flipped(source.points_at)
@@ -85,11 +92,11 @@ def reasons(
             if force[topic] > max(force.max() / 10, 0):
                 yield (title, skill, project, neighbour)[topic](at, person, example)
 
-    def reason(at: int, person: int, example: int, force: Floats) -> str:
-        told = [fact for fact in facts(at, person, example, force) if fact][:CLAUSES]
+    def reason(at: int, person: int, example: int, force: Floats, in_code: str) -> str:
+        told = [fact for fact in (in_code, *facts(at, person, example, force)) if fact][:CLAUSES]
         if not told or told == [title(at, person, example)]:
             told = [*(told or ["nothing like this task on record"]), past.told(person)]
         return sentence(["has this task already" * (asked.nodes[at] in row(work.assigned, person)), *told])
 
     members = work.ties("WORKS_ON", ("Person",), ("Project",))
-    return [reason(*each) for each in zip(rows, people, examples, drivers, strict=True)]
+    return [reason(*each) for each in zip(rows, people, examples, drivers, code, strict=True)]

@@ -12,7 +12,7 @@ from graphdb_app.algorithms.staffing.ledger import Ledger, keyed
 from graphdb_app.algorithms.staffing.titles import mentions, styles, terms
 from graphdb_app.base.arrays import Ints
 from graphdb_app.base.matrices import keep_columns
-from graphdb_app.facts.presence import RECEIVED
+from graphdb_app.facts.activity import RECEIVED
 from graphdb_app.facts.work import Work
 from graphdb_app.graph.core import PERSON
 from graphdb_app.graph.dates import dates

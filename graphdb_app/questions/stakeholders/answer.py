@@ -126,7 +126,10 @@ def _by_project(standing: Standing, projects: Bools) -> dict[str, Way]:
     attention = shares(largest(org.outgoing, CLOSEST_CONTACTS))
     hub = shares(core) @ attention
     nearness = over(hub, row_max(hub)).maximum(over(core, row_max(core)))
-    needs = shares(keep_columns(tasks, org.effort) @ shares(org.requires))
+    skills = keep_columns(
+        keep_columns(tasks, org.effort) @ shares(org.requires), ~org.knowledge.folder_skills
+    )
+    needs = shares(skills + keep_rows(org.code_work, projects))
     waiting = tasks @ flipped(standing.held_up)
     processes = (keep_columns(tasks, org.open) @ org.affects).sign()
     itself = org.matrix(np.flatnonzero(projects), np.flatnonzero(projects))

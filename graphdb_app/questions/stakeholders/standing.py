@@ -85,8 +85,8 @@ class Standing:
 
     @cached_property
     def worth(self) -> Floats:
-        org = self.org
-        return np.asarray(org.demand + UNUSED_SKILL / max(org.labelled("Skill").sum(), 1))
+        skills = self.org.labelled("Skill") & ~self.org.knowledge.folder_skills
+        return np.asarray(self.org.demand + skills * UNUSED_SKILL / max(skills.sum(), 1))
 
     @cached_property
     def knowledge(self) -> Floats:
@@ -99,7 +99,8 @@ class Standing:
         alone = np.array([len(row(self.org.holders, each)) == 1 for each in skills], bool)
         if not alone.any():
             return f"one of two holders of {self.org.named(skills, 2)}"
-        shared = f", and one of two for {count((~alone).sum(), 'skill')}" * (not alone.all())
+        noun = "area" if (self.org.areas.of_file[skills[~alone]] >= 0).any() else "skill"
+        shared = f", and one of two for {count((~alone).sum(), noun)}" * (not alone.all())
         return f"the only holder of {self.org.named(skills[alone], 2)}{shared}"
 
     @cached_property

@@ -1,4 +1,4 @@
-"""Who should join a team, form one, or take someone's place."""
+"""Who should join a team, form one, take someone's place or guide a newcomer."""
 
 from dataclasses import replace as changed
 from typing import Any
@@ -26,8 +26,9 @@ from graphdb_app.graph.lookup import Names, find, find_all
 from graphdb_app.questions import checks
 from graphdb_app.questions.answer import Answer, Ties, best
 from graphdb_app.questions.team.candidates import BASELINES, Candidates
+from graphdb_app.questions.team.mentors import mentors
 from graphdb_app.questions.team.reasons import Evidence
-from graphdb_app.questions.team.skills import MOST_PARTS, formed, needs_of
+from graphdb_app.questions.team.skills import MOST_PARTS, formed, needs_of, subjects_of
 
 SKILL_WEIGHT = 0.6
 """In the score of a replacement; ties to those who stay have the rest."""
@@ -37,8 +38,12 @@ Found = tuple[pd.DataFrame, dict[str, Any]]
 
 def team(facts: Facts, asked: Team) -> Answer:
     graph, join, skills, replace, method = facts.graph, asked.join, asked.skills, asked.replace, asked.method
-    if not (join or asked.members or skills or replace):
-        raise InputError("Say which team: --join PROJECT, --with ID..., --skills a,b,c or --replace ID.")
+    if not (join or asked.members or skills or replace or asked.mentor):
+        raise InputError(
+            "Say which team: --join PROJECT, --with ID..., --skills a,b,c, --replace ID or --mentor ID."
+        )
+    if asked.mentor and (asked.members or replace or asked.size):
+        raise InputError("--mentor goes with --join and --skills, but not with --with, --replace or --size.")
     METHODS.function(method)
     if asked.layer is not None:
         if method not in (METHODS.default, "embedding"):
@@ -49,29 +54,30 @@ def team(facts: Facts, asked: Team) -> Answer:
         facts = changed(facts, graph=graph, derived={})
     work, line = facts.work, facts.timeline
     named, groups = find_all(graph, asked.members, PERSON), _groups(work, join)
-    leaver = find_all(graph, [replace] if replace else [], PERSON)
+    leaver, newcomer = (find_all(graph, [each] if each else [], PERSON) for each in (replace, asked.mentor))
     allowed = listed(graph, asked.among) & (
         work.load <= (np.inf if asked.max_load is None else asked.max_load)
     )
-    allowed[find_all(graph, asked.exclude, PERSON)] = allowed[leaver] = False
+    allowed[find_all(graph, asked.exclude, PERSON)] = allowed[leaver] = allowed[newcomer] = False
     eligible = allowed[work.labelled(PERSON)] & line.now.here
     pool = Candidates(work, line, is_adverse(graph, facts.adverse), eligible, method, asked.seed)
     given = np.searchsorted(pool.nodes, named)
     shares = line.now.teams(groups).sum(axis=0)
     shares[given] = shares.max() or 1
-    subjects = next((each for each in (leaver, groups) if len(each)), named)
+    subjects = next((each for each in (leaver, newcomer, groups) if len(each)), named)
 
-    if join and not shares.any() and not replace:
+    if join and not shares.any() and not (replace or asked.mentor):
         skills = skills or _skills_of_tasks(work, groups, join)
-    if replace:
+    details: dict[str, Any] = {}
+    if asked.mentor:
+        rows = mentors(pool, int(np.searchsorted(pool.nodes, newcomer[0])), groups, skills, asked.top)
+    elif replace:
         rows, details = _replacements(
             pool, int(np.searchsorted(pool.nodes, leaver[0])), shares, skills, asked.top
         )
     elif skills and not (join and shares.any()):
         rows, details = formed(pool, skills, given, asked.size)
-        subjects = (
-            groups if join else np.unique(np.concatenate([find_skills(graph, each) for each in skills]))
-        )
+        subjects = groups if join else subjects_of(work, skills)
     else:
         rows, details = _joiners(
             pool, _team(pool, shares), skills, _places(pool, shares, asked.size) or asked.top
@@ -85,6 +91,7 @@ def team(facts: Facts, asked: Team) -> Answer:
         "with": ", ".join(asked.members),
         "skills": ", ".join(asked.skills),
         "replace": replace,
+        "mentor": asked.mentor,
     }
     question = sentence([f"{key} {value}" for key, value in given_as.items() if value])
     ties = rows[["id", "rank", "score", "reason"]].rename(columns={"id": "source"}).assign(question=question)

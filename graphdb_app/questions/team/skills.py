@@ -12,7 +12,9 @@ from graphdb_app.base.matrices import keep_columns, keep_rows, largest_first, ro
 from graphdb_app.base.wording import listing, people, sentence
 from graphdb_app.errors import InputError, Unanswerable
 from graphdb_app.facts.experience import Experience
-from graphdb_app.facts.work import find_skills
+from graphdb_app.facts.ownership.knowledge import Knowledge
+from graphdb_app.facts.ownership.record import Record
+from graphdb_app.facts.work import Work, find_skills
 from graphdb_app.graph.lookup import Names
 from graphdb_app.questions.team.candidates import HALVING_LOAD, Candidates
 from graphdb_app.questions.team.reasons import Evidence
@@ -30,10 +32,18 @@ class Need:
     """Any of these meets it."""
     strength: Floats
     holders: Bools
+    record: Record | None = None
+    """If the need is a path, and so is met by knowing its files."""
 
     @classmethod
     def of(cls, pool: Candidates, text: str, among: Bools) -> "Need":
-        work, skills = pool.work, find_skills(pool.work.graph, text)
+        work, knowledge = pool.work, Knowledge.of(pool.work)
+        if _is_path(knowledge, text):
+            files = knowledge.files.read(text).files
+            known = np.log1p(knowledge.by_file[files].sum(axis=0)[pool.nodes]) / np.log(2)
+            strong = (known > 0) & (known >= ENOUGH * known[among].max(initial=0))
+            return cls(text, files, known, among & strong, Record.of_files(knowledge, files))
+        skills = find_skills(work.graph, text)
         if len(skills) > 1:
             notes.note(f"{text!r} is met by any of {listing(work.graph.nodes['name'].iloc[skills], 5)}.")
         strength = row_max(work.strength[pool.nodes][:, skills])
@@ -43,8 +53,25 @@ class Need:
 
     def told(self, past: Experience, node: int) -> str:
         """What shows that this person meets the need."""
+        if self.record:
+            return self.record.told(0, node)
         own = keep_columns(past.work.strength[[node]], np.isin(np.arange(past.work.graph.size), self.skills))
         return past.knows(node, largest_first(own, 0)[0])
+
+
+def subjects_of(work: Work, texts: Names) -> Ints:
+    """The skills that stored ties point at or, if only paths are named, their files' projects or those files."""
+    knowledge = Knowledge.of(work)
+    skills = [find_skills(work.graph, text) for text in texts if not _is_path(knowledge, text)]
+    if skills:
+        return np.unique(np.concatenate(skills))
+    return knowledge.files.standing_for(np.concatenate([knowledge.find(text) for text in texts]))
+
+
+def _is_path(knowledge: Knowledge, text: str) -> bool:
+    """A bare word is a skill if there is one, as there is for each top folder."""
+    skills = knowledge.work.graph.nodes["name"][knowledge.work.labelled("Skill")]
+    return knowledge.files.is_path(text) and not (skills.str.casefold() == text.strip().casefold()).any()
 
 
 def needs_of(pool: Candidates, texts: Names, among: Bools) -> list[Need]:

@@ -23,6 +23,7 @@ def what_if(facts: Facts, asked: WhatIf) -> Answer:
     graph = facts.graph
     if not graph.labelled(PERSON).any():
         raise Unanswerable("`what-if` needs people. Load a people table, or an edge list between people.")
+    facts.knowledge.warn_of_short_histories(np.flatnonzero(facts.knowledge.files.living))
     if asked.leaves:
         answer = _departure(facts, asked.leaves, asked.among)
     elif asked.among:
@@ -44,7 +45,7 @@ def _departure(facts: Facts, leaves: Names, among: Names) -> Answer:
         notes.note(
             f"The graph has no {listing(missing).replace(' and ', ' or ')}, so those were not checked."
         )
-    if rows.empty:
+    if rows.empty and not org.knowledge.too_little:
         notes.note(f"Nothing that is on record rests on {org.named(np.flatnonzero(leaving))} alone.")
     return Answer(rows)
 
@@ -57,7 +58,7 @@ def _weak_spots(org: Organisation) -> Answer:
         NodeValues(values),
         Ties("RESTS_ON", "Project", PERSON, key.assign(rank=key.groupby("source").cumcount() + 1)),
     )
-    if len(projects):
+    if len(projects) or org.knowledge.too_little:
         return Answer(projects, stored)
     notes.note(
         "A bus factor needs projects with tasks or members. Showing instead any skills that one or two people "
@@ -75,7 +76,8 @@ def _rare_skills(org: Organisation) -> pd.DataFrame:
         holders, demand = row(org.holders, skill), org.demand[skill]
         needed = f"; {percent(demand)} of the work needs it" if demand else ""
         rows.append((skill, holders, f"held only by {org.named(holders)}{needed}"))
-    return exposed(org, "skill", rows)
+    table = exposed(org, "skill", rows)
+    return table.assign(kind=table["kind"].mask(table["id"].isin(org.ids[org.areas.first_file]), "area"))
 
 
 def _only_ties(org: Organisation) -> pd.DataFrame:

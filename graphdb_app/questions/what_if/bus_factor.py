@@ -1,7 +1,7 @@
 """The fewest people whose departure would leave most of a project's work with nobody who knows it.
 
-This is the truck factor of Avelino, Passos, Hora and Valente (2016), with skills in place of files, each
-weighted by the recent and open tasks that need it.
+This is the truck factor of Avelino, Passos, Hora and Valente (2016), with areas of code and skills in place of
+files, each weighted by the recent and open work in it.
 """
 
 import numpy as np
@@ -12,28 +12,33 @@ from graphdb_app.base.arrays import Floats, Ints
 from graphdb_app.base.matrices import counts, flipped, keep_rows, row, row_values, shares
 from graphdb_app.base.wording import people, percent, sentence
 from graphdb_app.facts.organisation import Organisation
+from graphdb_app.facts.ownership.cover import Cover
 from graphdb_app.graph.core import PERSON
+from graphdb_app.questions.what_if.code import pairings
+from graphdb_app.questions.what_if.fewest import fewest
 
-EXACT_UP_TO = 14
-"""Every subset of this many people is tried."""
-MOST = 0.5 + 1e-9
 WORTH_TELLING = 0.05
 
 
 def bus_factors(org: Organisation) -> pd.DataFrame:
     """A row for each project that has work or members, the most exposed first."""
-    # A part of the work is a skill, known to its holders, or else a task, known to those who have or did it.
+    # A part of the work is an area or a skill, known to its holders, or else a task, known to those who have or did it.
     by_skill = org.requires @ counts(org.holders) > 0
     plain = np.flatnonzero(org.tasks & ~by_skill & (counts(org.owners) > 0))
-    parts = keep_rows(keep_rows(shares(org.requires), by_skill) + org.matrix(plain, plain), org.effort)
-    weights = (flipped(org.in_project) @ parts).sorted_indices()
+    parts = keep_rows(
+        keep_rows(shares(org.requires), by_skill) + org.matrix(plain, plain), org.effort_beside_code
+    )
+    weights = (flipped(org.in_project) @ parts + org.code_work).sorted_indices()
     knows = flipped(org.holders + keep_rows(org.owners_here, org.tasks & ~by_skill))
     listed = flipped(org.ties("WORKS_ON", (PERSON,), ("Project",)))
-    rows = []
+    holding = org.code_work @ org.holders
+    cover, rows = Cover(org.areas, org.here) if len(org.areas) else None, []
     for project in np.flatnonzero(org.labelled("Project") & (counts(weights) + counts(listed) > 0)).tolist():
-        members = np.sort(row(org.involvement, project))
+        members = np.union1d(row(org.involvement, project), row(holding, project))
         if len(own := row(weights, project)):
-            rows.append((project, *_key_people(org, knows, members, own, row_values(weights, project))))
+            rows.append(
+                (project, *_key_people(org, cover, knows, members, own, row_values(weights, project)))
+            )
         elif len(members):
             rows.append(
                 (project, members, f"{org.named(members)}: all its members, as it has no work to judge by")
@@ -44,7 +49,12 @@ def bus_factors(org: Organisation) -> pd.DataFrame:
 
 
 def _key_people(
-    org: Organisation, knows: sparse.csr_array, members: Ints, parts: Ints, weight: Floats
+    org: Organisation,
+    cover: Cover | None,
+    knows: sparse.csr_array,
+    members: Ints,
+    parts: Ints,
+    weight: Floats,
 ) -> tuple[Ints, str]:
     person, part = _among(knows, members, parts)
     if not len(person):
@@ -67,6 +77,7 @@ def _key_people(
             if len(key) > 1 and weight[each] >= WORTH_TELLING
         ),
         f"{people(len(members))} on it in all",
+        pairings(org, cover, members[person], part, parts, weight * (holders > 0)) if cover else "",
     ]
     return members[key], sentence(clauses)
 
@@ -79,49 +90,6 @@ def exposed(org: Organisation, kind: str, rows: list[tuple[int, Ints, str]]) -> 
     ]
     columns = ["kind", "id", "name", "people", "bus_factor", "reason"]
     return pd.DataFrame(table, columns=columns).astype({"bus_factor": int})
-
-
-def fewest(person: Ints, part: Ints, weight: Floats) -> Ints:
-    """A smallest set of people who alone hold over half of the weight, the most needed first.
-
-    `person` and `part` list who holds what. Finding the set is NP-hard, so people are taken greedily, and then
-    every subset of the first `EXACT_UP_TO` is tried. With no more holders than that, the result is exact.
-    """
-    weight = weight / weight.sum()
-    order = _greedy_order(person, part, weight)
-    place = np.empty(person.max() + 1, np.int64)
-    place[order] = np.arange(len(order))
-    last = np.zeros(len(weight), np.int64)
-    np.maximum.at(last, part, place[person])
-    needed = int(np.argmax(np.bincount(last, weight).cumsum() > MOST)) + 1
-    if needed > EXACT_UP_TO:
-        return order[:needed]
-    first = min(len(order), EXACT_UP_TO)
-    inside = last[part] < first
-    holders = np.bincount(part[inside], 2.0 ** place[person[inside]], len(weight)).astype(np.int64)
-    lost, size = np.bincount(holders, weight * (holders > 0), 2**first), np.zeros(1)
-    for bit in range(first):  # from the weight held by exactly each set, to that held within it
-        halves = lost.reshape(-1, 2, 2**bit)
-        halves[:, 1] += halves[:, 0]
-        size = np.concatenate([size, size + 1])
-    chosen = int(np.argmin(np.where(lost > MOST, size - lost.round(9) / 2, np.inf)))
-    return order[np.flatnonzero(chosen >> np.arange(first) & 1)]
-
-
-def _greedy_order(person: Ints, part: Ints, weight: Floats) -> Ints:
-    """Each time, whoever holds the most, a part being split among its remaining holders."""
-    order: list[int] = []
-    while len(person):
-        held = np.bincount(person, weight[part] / np.bincount(part)[part])
-        left = np.flatnonzero(np.bincount(person))
-        # Beyond the first few, a tenth more go at once, so that a project of any size takes few rounds.
-        batch = 1 if len(order) < EXACT_UP_TO else len(order) // 10 + 1
-        taken = left[np.argsort(-held[left].round(12), kind="stable")[:batch]]
-        order += taken.tolist()
-        held[taken] = -1
-        stays = held[person] >= 0
-        person, part = person[stays], part[stays]
-    return np.array(order)
 
 
 def _among(knows: sparse.csr_array, members: Ints, parts: Ints) -> tuple[Ints, Ints]:

@@ -14,6 +14,7 @@ from graphdb_app.base.wording import count, people, sentence
 from graphdb_app.facts.organisation import Organisation
 from graphdb_app.facts.schedule import Network
 from graphdb_app.graph.dates import dates
+from graphdb_app.questions.what_if.code import exposed_areas
 from graphdb_app.questions.what_if.successors import Successors
 
 NOBODY = np.empty(0, np.int32)
@@ -39,12 +40,17 @@ def uncovered(org: Organisation, leaving: Bools, candidates: Bools) -> pd.DataFr
     wanted = np.isin(
         np.arange(org.graph.size), np.concatenate([NOBODY, *(topics for topics, _ in described)])
     )
-    successors, rows = Successors(org, candidates, wanted), []
+    successors, found = Successors(org, candidates, wanted), []
+    if len(org.areas):
+        found += [("area", *each) for each in exposed_areas(org, leaving, candidates)]
     for gap, (topics, weights) in zip(gaps, described, strict=True):
         heir, why = successors.choose(gap.kind, topics, weights, gap.barred)
-        names = (org.ids[heir], org.names[heir]) if heir >= 0 else (None, None)
-        thing = (gap.kind, org.ids[gap.node], org.names[gap.node])
-        rows.append((*thing, [*org.ids[gap.leavers]], *names, sentence([gap.reason, why])))
+        found.append((gap.kind, gap.node, gap.leavers, heir, sentence([gap.reason, why])))
+    ids, names = (np.append(each, np.array([None])) for each in (org.ids, org.names))  # -1 is nobody
+    rows = [
+        (kind, ids[node], names[node], [*ids[leavers]], ids[heir], names[heir], reason)
+        for kind, node, leavers, heir, reason in found
+    ]
     return pd.DataFrame(
         rows, columns=["kind", "id", "name", "leavers", "successor", "successor_name", "reason"]
     )
@@ -95,7 +101,7 @@ def _owned(org: Organisation, leaving: Bools) -> Iterator[Gap]:
 
 
 def _skills(org: Organisation, leaving: Bools) -> Iterator[Gap]:
-    skills = np.flatnonzero((counts(org.holders) > 0) & (org.holders @ ~leaving == 0))
+    skills = np.flatnonzero(org.labelled("Skill") & (counts(org.holders) > 0) & (org.holders @ ~leaving == 0))
     needing = keep_rows(org.requires, org.open).sum(axis=0)
     used_in = flipped(keep_rows(org.requires, org.effort)) @ org.in_project
     for skill in skills[np.lexsort((-org.demand[skills].round(12), -needing[skills]))]:

@@ -1,0 +1,1 @@
+"""`experts`: who knows about something."""

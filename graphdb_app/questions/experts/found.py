@@ -1,0 +1,17 @@
+"""What each way of reading the question finds."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from graphdb_app.base.arrays import Floats, Ints
+
+
+class Found(NamedTuple):
+    scores: Floats
+    """By node."""
+    knowledge: Floats
+    """The same for knowing the thing itself, by which former experts are told."""
+    reason: Callable[[int], str]
+    subjects: Ints
+    """The nodes, all of one label, that stored ties point at."""
+    details: dict[str, Any]

@@ -1,0 +1,78 @@
+"""The code's part in `what-if`: the areas that a departure exposes, and the pairings that raise a bus factor."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from graphdb_app.base.arrays import Bools, Floats, Ints
+from graphdb_app.base.matrices import counts, keep_columns, largest_first, row
+from graphdb_app.base.wording import listing, percent, sentence
+from graphdb_app.facts.organisation import Organisation
+from graphdb_app.facts.ownership.cover import Cover
+from graphdb_app.questions.what_if.fewest import fewest
+
+FIRST_FILES = 3
+FEW_PAIRINGS, MOST_PAIRINGS = 3, 6
+"""More than a few are proposed only if a few would not raise the bus factor."""
+
+
+def exposed_areas(
+    org: Organisation, leaving: Bools, candidates: Bools
+) -> Iterator[tuple[int, Ints, int, str]]:
+    """The node, leavers, successor (or -1) and reason of each area, the busiest first.
+
+    An area is exposed if all its holders leave, or if over half of what is known of it here goes.
+    """
+    areas, knowledge = org.areas, org.knowledge
+    holders, going = areas.holders(org.here), keep_columns(areas.known, leaving)
+    share = going.sum(axis=1) / (areas.known @ org.here + 1e-300)
+    deserted = (counts(holders) > 0) & (holders @ ~leaving == 0)
+    exposed = np.flatnonzero(deserted | ((share > 0.5) & (holders @ leaving > 0)))
+    if not len(exposed):
+        return
+    cover, theirs = Cover(areas, candidates), knowledge.by_file @ leaving
+    # What changes often and only the leavers know is the first to be missed.
+    urgency = (knowledge.churn * theirs / (knowledge.by_file @ org.here + 1e-300)).round(12)
+    for area in exposed[np.argsort(-areas.churn[exposed].round(12), kind="stable")]:
+        leavers = largest_first(holders, area)
+        leavers, staying = leavers[leaving[leavers]], leavers[~leaving[leavers]]
+        files = row(areas.members, area)
+        files = files[np.argsort(-urgency[files], kind="stable")][:FIRST_FILES]
+        heir = cover.best(area, leavers, or_anyone=True)
+        clauses = [
+            f"{percent(share[area])} of what is known of it here would go, leaving {org.named(staying)}"
+            if len(staying)
+            else f"held only by {org.named(leavers)}",
+            f"{org.names[leavers[0]]} {cover.told(area, leavers[0])}",
+            f"{org.names[heir]} {cover.told(area, heir)}"
+            if heir >= 0
+            else "nobody who stays works on that code",
+            f"hand over first: {listing(knowledge.files.paths[files[urgency[files] > 0]])}",
+        ]
+        yield areas.first_file[area], leavers, heir, sentence(clauses)
+
+
+def pairings(org: Organisation, cover: Cover, person: Ints, part: Ints, parts: Ints, weight: Floats) -> str:
+    """Each time, someone else learns the heaviest area that the key people would take with them.
+
+    `person` and `part` list who holds which of the `parts`.
+    """
+    area_of, key = org.areas.of_file[parts], fewest(person, part, weight)
+    open_to_pairing, factors = (area_of >= 0) & (weight > 0), [len(key)]
+    pairs: list[str] = []
+    while len(pairs) < MOST_PAIRINGS:
+        lost = open_to_pairing & (np.bincount(part[~np.isin(person, key)], minlength=len(parts)) == 0)
+        if not lost.any():
+            break
+        chosen = int(np.argmax(weight.round(12) * lost))
+        if (learner := cover.best(area_of[chosen], key, or_anyone=True)) < 0:
+            break
+        teacher = next(each for each in largest_first(org.areas.known, area_of[chosen]) if org.here[each])
+        pairs.append(f"{org.names[learner]} with {org.names[teacher]} on {org.names[parts[chosen]]}")
+        person, part, open_to_pairing[chosen] = np.append(person, learner), np.append(part, chosen), False
+        key = fewest(person, part, weight)
+        factors.append(len(key))
+    goal = max(factors[0] + 1, *factors[: FEW_PAIRINGS + 1])
+    if needed := next((at for at, factor in enumerate(factors) if factor >= goal), 0):
+        return f"pair {listing(pairs[:needed], needed)}: {factors[0]} → {factors[needed]}"
+    return f"no few pairings would raise it, but begin with {pairs[0]}" if pairs else ""
