@@ -68,6 +68,8 @@ class Changes:
     """For each of `KEYED`: change by key, as an earlier change is filed."""
     authors: sparse.csr_array
     reviewers: sparse.csr_array
+    repeats: Bools
+    """Which changes got their reviewer by the same decision as an earlier one. They are evidence, but no examples."""
 
     @classmethod
     def of(
@@ -77,6 +79,7 @@ class Changes:
         times: Floats,
         authors: sparse.csr_array,
         reviewers: sparse.csr_array,
+        repeats: Bools,
     ) -> "Changes":
         """`paths` is indexed by change. A change without a project has -1."""
         size, rows = len(projects), paths.index.to_numpy(int)
@@ -101,11 +104,13 @@ class Changes:
             "hour": _hours(times),
             "any": sparse.csr_array(np.ones((size, 1))),
         }
-        return cls({name: sparse.csr_array(each).sqrt() for name, each in keys.items()}, authors, reviewers)
+        return cls(
+            {name: sparse.csr_array(each).sqrt() for name, each in keys.items()}, authors, reviewers, repeats
+        )
 
     @property
     def reviewed(self) -> Ints:
-        return np.flatnonzero(np.diff(self.reviewers.indptr))
+        return np.flatnonzero((np.diff(self.reviewers.indptr) > 0) & ~self.repeats)
 
     def asking(self, name: str, rows: Ints) -> sparse.csr_array:
         """The keys that these changes look for. Their own reviewers are never among them."""

@@ -96,7 +96,7 @@ def evaluate_reviewers(facts: Facts, asked: EvaluateReviewers) -> pd.DataFrame:
         raise InputError("--days goes with --cut DATE.")
     history = _history(facts)
     truth = history.reviewers(facts.work)
-    reviewed = np.flatnonzero((counts(truth) > 0) & ~np.isnan(history.times))
+    reviewed = np.flatnonzero((counts(truth) > 0) & ~history.repeats(facts.work) & ~np.isnan(history.times))
     usual = [
         history.times[reviewed[at]] for share in TESTED_AFTER if (at := int(share * len(reviewed)) - 1) >= 0
     ]
