@@ -3,30 +3,21 @@
 Nothing here imports a numerical library, so that `--help` stays quick.
 """
 
-# The order is that of `--help`, and of the steps of a default sync.
-from graphdb_app.catalogue import (
-    code,
-    embeddings,
-    links,
-    organisation,
-    reviews,
-    staffing,
-    structure,
-    subgraphs,
-)
+from importlib import import_module
+
 from graphdb_app.catalogue.declaring import QUESTIONS, Needs, Option, Question
 
-__all__ = [
-    "QUESTIONS",
-    "Needs",
-    "Option",
-    "Question",
-    "code",
+__all__ = ["QUESTIONS", "Needs", "Option", "Question"]
+
+# The order is that of `--help`, and of the steps of a default sync.
+for _module in (
+    "structure",
     "embeddings",
     "links",
     "organisation",
+    "code",
     "reviews",
     "staffing",
-    "structure",
     "subgraphs",
-]
+):
+    import_module(f"{__name__}.{_module}")

@@ -18,22 +18,87 @@ class Questions(Engine):
         options = {name: value for name, value in arguments.items() if name not in ("self", "common")}
         return ask(self, Request.of(QUESTIONS[analysis], options | arguments.get("common", {})))
 
-    def ownership(
-        self, path: str | None = None, *, files: bool = False, top: int = 20, **common: Unpack[Common]
-    ) -> pd.DataFrame:
-        """Who knows each living part of the code, and which parts rest on one person or on nobody."""
-        return self._ask("ownership", locals())
-
-    def evaluate_ownership(
+    def rank(
         self,
         *,
-        cuts: Sequence[Moment] = (),
-        days: float | None = None,
+        method: str = "pagerank",
+        start: Sequence[str] = (),
+        where: Mapping[str, Any] | None = None,
+        top: int = 20,
+        settings: Mapping[str, Any] | None = None,
+        property: str | None = None,
         seed: int = 0,
         **common: Unpack[Common],
     ) -> pd.DataFrame:
-        """The experts on each file against who really changed it next."""
-        return self._ask("evaluate-ownership", locals())
+        """The most central people, overall or from someone's point of view."""
+        return self._ask("rank", locals())
+
+    def communities(
+        self,
+        *,
+        method: str = "leiden",
+        settings: Mapping[str, Any] | None = None,
+        property: str | None = None,
+        seed: int = 0,
+        **common: Unpack[Common],
+    ) -> pd.DataFrame:
+        """The groups that people really work in."""
+        return self._ask("communities", locals())
+
+    def spread(
+        self,
+        *,
+        method: str = "cascade",
+        start: Sequence[str] = (),
+        where: Mapping[str, Any] | None = None,
+        choose: str | None = None,
+        top: int = 10,
+        runs: int | None = None,
+        settings: Mapping[str, Any] | None = None,
+        property: str | None = None,
+        seed: int = 0,
+        **common: Unpack[Common],
+    ) -> pd.DataFrame:
+        """How far an idea travels, who should start it, and who hears first."""
+        return self._ask("spread", locals())
+
+    def profile(
+        self,
+        *,
+        method: str = "erdos-renyi",
+        samples: int | None = None,
+        property: str = "bow_tie",
+        seed: int = 0,
+        **common: Unpack[Common],
+    ) -> pd.DataFrame:
+        """The graph's shape, beside a random graph's."""
+        return self._ask("profile", locals())
+
+    def changes(
+        self,
+        *,
+        before: Moment | None = None,
+        after: Moment | None = None,
+        top: int = 10,
+        seed: int = 0,
+        **common: Unpack[Common],
+    ) -> pd.DataFrame:
+        """Who rose, fell or moved group, and which ties are new."""
+        return self._ask("changes", locals())
+
+    def evaluate_clusters(
+        self,
+        *,
+        methods: Sequence[str] = (),
+        target: str | None = None,
+        repeats: int = 5,
+        settings: Mapping[str, Any] | None = None,
+        vectors: Vectors = (),
+        seed: int = 0,
+        **common: Unpack[Common],
+    ) -> pd.DataFrame:
+        """Communities against known groups."""
+        return self._ask("evaluate-clusters", locals())
 
     def embed(
         self,
@@ -160,6 +225,23 @@ class Questions(Engine):
     ) -> pd.DataFrame:
         """A project's critical path and cycles, whom its late tasks and risks reach, and who should talk."""
         return self._ask("plan", locals())
+
+    def ownership(
+        self, path: str | None = None, *, files: bool = False, top: int = 20, **common: Unpack[Common]
+    ) -> pd.DataFrame:
+        """Who knows each living part of the code, and which parts rest on one person or on nobody."""
+        return self._ask("ownership", locals())
+
+    def evaluate_ownership(
+        self,
+        *,
+        cuts: Sequence[Moment] = (),
+        days: float | None = None,
+        seed: int = 0,
+        **common: Unpack[Common],
+    ) -> pd.DataFrame:
+        """The experts on each file against who really changed it next."""
+        return self._ask("evaluate-ownership", locals())
 
     def reviewers(
         self,
@@ -306,88 +388,6 @@ class Questions(Engine):
     ) -> pd.DataFrame:
         """Predicted values against hidden ones."""
         return self._ask("evaluate-classify", locals())
-
-    def rank(
-        self,
-        *,
-        method: str = "pagerank",
-        start: Sequence[str] = (),
-        where: Mapping[str, Any] | None = None,
-        top: int = 20,
-        settings: Mapping[str, Any] | None = None,
-        property: str | None = None,
-        seed: int = 0,
-        **common: Unpack[Common],
-    ) -> pd.DataFrame:
-        """The most central people, overall or from someone's point of view."""
-        return self._ask("rank", locals())
-
-    def communities(
-        self,
-        *,
-        method: str = "leiden",
-        settings: Mapping[str, Any] | None = None,
-        property: str | None = None,
-        seed: int = 0,
-        **common: Unpack[Common],
-    ) -> pd.DataFrame:
-        """The groups that people really work in."""
-        return self._ask("communities", locals())
-
-    def spread(
-        self,
-        *,
-        method: str = "cascade",
-        start: Sequence[str] = (),
-        where: Mapping[str, Any] | None = None,
-        choose: str | None = None,
-        top: int = 10,
-        runs: int | None = None,
-        settings: Mapping[str, Any] | None = None,
-        property: str | None = None,
-        seed: int = 0,
-        **common: Unpack[Common],
-    ) -> pd.DataFrame:
-        """How far an idea travels, who should start it, and who hears first."""
-        return self._ask("spread", locals())
-
-    def profile(
-        self,
-        *,
-        method: str = "erdos-renyi",
-        samples: int | None = None,
-        property: str = "bow_tie",
-        seed: int = 0,
-        **common: Unpack[Common],
-    ) -> pd.DataFrame:
-        """The graph's shape, beside a random graph's."""
-        return self._ask("profile", locals())
-
-    def changes(
-        self,
-        *,
-        before: Moment | None = None,
-        after: Moment | None = None,
-        top: int = 10,
-        seed: int = 0,
-        **common: Unpack[Common],
-    ) -> pd.DataFrame:
-        """Who rose, fell or moved group, and which ties are new."""
-        return self._ask("changes", locals())
-
-    def evaluate_clusters(
-        self,
-        *,
-        methods: Sequence[str] = (),
-        target: str | None = None,
-        repeats: int = 5,
-        settings: Mapping[str, Any] | None = None,
-        vectors: Vectors = (),
-        seed: int = 0,
-        **common: Unpack[Common],
-    ) -> pd.DataFrame:
-        """Communities against known groups."""
-        return self._ask("evaluate-clusters", locals())
 
     def subgraphs_classify(
         self,
