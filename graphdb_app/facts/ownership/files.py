@@ -12,7 +12,7 @@ from scipy import sparse
 
 from graphdb_app.base import notes
 from graphdb_app.base.arrays import Bools, Ints
-from graphdb_app.base.times import to_seconds
+from graphdb_app.base.times import DAY, to_seconds
 from graphdb_app.base.wording import count, listing
 from graphdb_app.errors import InputError, unknown
 from graphdb_app.facts.work import Work
@@ -57,13 +57,14 @@ class Files:
         else:
             # `exists` and `path` describe today, so they would give away what happened later.
             self.all &= self.changed.sum(axis=0) > 0
-            self.living = self.all & ~(dates(graph, "deleted") <= graph.as_of)
+            self.living = self.all & ~(dates(graph, "deleted") + DAY - 1 <= graph.as_of)
             self._undo_moves(graph.as_of)
 
     def _undo_moves(self, time: float) -> None:
         moved = self.work.graph.nodes.reindex(columns=["former_paths", "moved"])[self.all].dropna()
         for file, paths, days in moved.itertuples():
-            later = [move for move in zip(map(to_seconds, days), paths, strict=True) if move[0] > time]
+            ends = (to_seconds(day, end_of_day=True) for day in days)
+            later = [move for move in zip(ends, paths, strict=True) if move[0] > time]
             if later:
                 self.paths[file] = min(later)[1]
 

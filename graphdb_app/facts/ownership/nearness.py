@@ -11,14 +11,14 @@ from graphdb_app.base.matrices import flipped, keep_columns, over, shares
 from graphdb_app.base.times import DAY
 from graphdb_app.facts.ownership.knowledge import Knowledge
 
-WEIGHTS = {"itself": 0.25, "companions": 0.3, "folders": 0.2, "activity": 0.25}
-"""Fixed once for everyone; benchmarks/ownership.py says on which repositories."""
-FIRST_HAND = 2
+COMPANIONS, FOLDERS, ACTIVITY = 1.0, 0.5, 2.5
+"""Beside 1 for the files themselves. Fixed once for everyone; docs/code.md says on which repositories."""
+FIRST_HAND = 10
 DOUBT = 0.5
 """Knowledge that is taken to belong to nobody, so that one faded change is not a full share."""
 FOCUSED = 20
 """The files of a wider change than this are not companions for that."""
-ACTIVITY_HALF_LIFE = 60 * DAY
+ACTIVITY_HALF_LIFE = 30 * DAY
 
 
 class Signals(NamedTuple):
@@ -34,9 +34,14 @@ class Signals(NamedTuple):
 
     @property
     def scores(self) -> Floats:
-        """Being active adds nothing to someone who knows neither the files nor a neighbour."""
+        """The more clearly one person knows the files, the less all else counts.
+
+        Being active adds nothing to someone who knows neither the files nor a neighbour.
+        """
+        unclaimed = 1 - self.itself.max(axis=1, keepdims=True, initial=0)
+        around = COMPANIONS * self.companions + FOLDERS * self.folders + ACTIVITY * self.activity
         near = self.itself + self.companions + self.folders > 0
-        return np.asarray(near * sum(WEIGHTS[name] * share for name, share in self._asdict().items()))
+        return np.asarray(near * (self.itself + unclaimed * around))
 
     @property
     def first_hand(self) -> Floats:
