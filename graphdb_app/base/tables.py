@@ -6,6 +6,8 @@ import pandas as pd
 
 EDGE_KEY = ["source_label", "source", "type", "target_label", "target"]
 EDGE_COLUMNS = [*EDGE_KEY, "weight", "time"]
+FORMER_IDS = "_former"
+"""A column of the wanted nodes that is not stored: the ids that a database may still hold each one under."""
 
 
 def no_edges() -> pd.DataFrame:

@@ -1,10 +1,11 @@
-"""`load`, `unload`, `init` and `people duplicates`."""
+"""`load`, `unload`, `init` and the `people` commands."""
 
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
 from graphdb_app.cli.app import app, command, group
+from graphdb_app.cli.options import selection
 from graphdb_app.sources.systems import EXPORTS
 
 if TYPE_CHECKING:
@@ -13,7 +14,8 @@ if TYPE_CHECKING:
     from graphdb_app.workspace import Workspace
 
 DryRun = Annotated[bool, Option("--dry-run", help="Show the summary and write nothing.")]
-people = group("The people in the graph.")
+Person = Annotated[str, Argument(help="An id, a name or an e-mail address.")]
+people = group("The roster: who is who, and who is here.")
 app.add_typer(people, name="people")
 
 
@@ -83,6 +85,40 @@ def init(
 ) -> None:
     """Draft graphdb.toml from the files' columns or, with no paths, from a database that you already have."""
     workspace.init(*paths or (), **options)
+
+
+@command(selection, into=people, name="list")
+def everyone(workspace: "Workspace", **chosen: Any) -> "DataFrame":
+    """Everyone, as present, gone (silent), left (recorded) or bot, with the reason."""
+    return workspace.people_list(**chosen)
+
+
+@command(into=people)
+def mark(
+    workspace: "Workspace",
+    id: Person,
+    mark: Annotated[
+        Literal["left", "present", "bot", "person"],
+        Argument(help="`person` vouches for them, and leaves their presence to the rules."),
+    ],
+) -> "DataFrame":
+    """Say that someone has left, is present, is a bot or is a person. It is kept in roster-marks.csv."""
+    return workspace.people_mark(id, mark)
+
+
+@command(into=people)
+def merge(
+    workspace: "Workspace",
+    ids: Annotated[list[str], Argument(metavar="ID ID...", help="The first is the id to keep.")],
+) -> "DataFrame":
+    """Make one person of several. It is kept in aliases.csv."""
+    return workspace.people_merge(*ids)
+
+
+@command(into=people)
+def split(workspace: "Workspace", id: Person) -> "DataFrame":
+    """Take an alias out of its person; or, given the person's own id, take them all apart."""
+    return workspace.people_split(id)
 
 
 @command(into=people)

@@ -1,14 +1,15 @@
 """`sync`, `status`, `runs` and `forget`."""
 
 import signal
+import sys
 from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Option, confirm
 
 from graphdb_app.cli.app import command
 from graphdb_app.cli.options import Top, distributing
-from graphdb_app.cli.terminal import log
+from graphdb_app.cli.terminal import harmless, log
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -68,7 +69,20 @@ def runs(
 
 @command()
 def forget(
-    workspace: "Workspace", id: Annotated[str, Argument(help="The person's id, name or e-mail address.")]
+    workspace: "Workspace",
+    id: Annotated[str, Argument(help="The person's id, name or e-mail address.")],
+    by_name: Annotated[
+        bool | None,
+        Option(
+            help="Also erase the accounts that were joined by name alone.  [default: ask]", show_default=False
+        ),
+    ] = None,
 ) -> "DataFrame":
     """Erase a person from the workspace and the graph, and keep them out."""
-    return workspace.forget(id)
+    can_ask = by_name is None and sys.stdin.isatty() and sys.stderr.isatty()
+    return workspace.forget(id, by_name=_confirm if can_ask else by_name)
+
+
+def _confirm(accounts: list[str]) -> bool:
+    listed = "".join(f"  {harmless(each)}\n" for each in accounts)
+    return confirm(f"Only a name ties these to the person:\n{listed}Erase them too?", default=None, err=True)

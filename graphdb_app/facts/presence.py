@@ -18,7 +18,7 @@ from graphdb_app.graph.dates import dates
 from graphdb_app.graph.lookup import Names, find_all
 from graphdb_app.graph.people import unfolded
 
-MARKS = {"roster": ("left", "present", "person"), "employment": ("left", "active")}
+MARKS = {"roster": ("left", "present"), "employment": ("left", "active")}
 FLAGS = ("deactivated", "only_coauthor")
 PROPERTIES = ("left", *MARKS, *FLAGS, "status", "created", "done", "due")
 """What presence reads of people and of their tasks."""
@@ -33,24 +33,11 @@ class Roster:
     status: np.ndarray
     """`present`, `gone` (silent) or `left` (recorded)."""
     rule: np.ndarray
-    """The key in `REASONS` of the rule that decided."""
+    """The name of the rule that decided."""
     last_active: Floats
     only_coauthor: Bools
     """Seen only beside the authors of commits, as coding agents are, and vouched for by nobody."""
     now: float
-
-
-REASONS = {
-    "marked left": "marked as left in the roster",
-    "marked present": "marked as present in the roster",
-    "date": "left on {left}",
-    "status": "a staff list gives them as having left",
-    "deactivated": "their account is deactivated, with no later activity elsewhere",
-    "active": "active in the {days} days up to {now}",
-    "listed": "a staff list gives them as current",
-    "undated": "known only from undated facts",
-    "silent": "no activity in the {days} days up to {now}",
-}
 
 
 def roster(work: Work) -> Roster:

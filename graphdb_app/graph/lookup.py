@@ -24,13 +24,16 @@ def find(graph: Graph, reference: str, *labels: str) -> int:
     matches = nodes[nodes["id"] == reference]
     if matches["label"].eq(PERSON).any():
         matches = matches[matches["label"] == PERSON]
-    for column in ("aliases", "email", "name", "id"):
+    for column in ("aliases", "email", "emails", "former_ids", "name", "id"):
         if matches.empty and column in nodes:
             matches = nodes[_holds(nodes[column], reference)]
     if matches.empty:
         matches = nodes[nodes["label"] + ":" + nodes["id"] == reference]
     if matches.empty:  # without the prefix that an export's ids have
         matches = nodes[nodes["id"].str.casefold().str.endswith(":" + reference.strip().casefold())]
+    if matches.empty and "aliases" in nodes:
+        aliases = nodes["aliases"].explode().dropna().astype("str").str.casefold()
+        matches = nodes.loc[aliases.index[aliases.str.endswith(":" + reference.strip().casefold())].unique()]
     if matches.empty:
         known = nodes.head(SUGGESTED_FROM_AT_MOST)
         kind = " or ".join(labels).lower() or "id or name"

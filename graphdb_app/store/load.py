@@ -8,9 +8,9 @@ from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import replace
 
-from graphdb_app.base.tables import EDGE_KEY, Tables
+from graphdb_app.base.tables import EDGE_KEY, FORMER_IDS, Tables
 from graphdb_app.errors import GraphdbError, InputError
-from graphdb_app.store import load_edges, load_nodes
+from graphdb_app.store import load_edges, load_nodes, load_renames
 from graphdb_app.store.database import Database
 from graphdb_app.store.failures import OverQuota
 from graphdb_app.store.state import State, read_state, write_state
@@ -58,6 +58,10 @@ def load(
     write_state(database, state)
 
     changes: Counter[str] = Counter()
+    for label in labels:
+        load_renames.follow(database, label, wanted.nodes[label], changes)
+    stored = {label: nodes.drop(columns=FORMER_IDS, errors="ignore") for label, nodes in wanted.nodes.items()}
+    wanted = Tables(stored, wanted.edges)
     if earlier.unfinished:
         _make_room(database, wanted, state, changes)
     try:

@@ -5,6 +5,7 @@ from graphdb_app.workspace import (
     forgetting,
     loading,
     monitoring,
+    people,
     querying,
     reporting,
     server,
@@ -24,6 +25,10 @@ class Workspace(Questions):
     unload = loading.unload
     init = loading.init
     duplicates = loading.duplicates
+    people_list = people.people_list
+    people_mark = people.people_mark
+    people_merge = people.people_merge
+    people_split = people.people_split
     forget = forgetting.forget
     sync = syncing.sync
     keep_in_sync = syncing.keep_in_sync

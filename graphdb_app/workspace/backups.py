@@ -12,12 +12,12 @@ from graphdb_app.config import read_config
 from graphdb_app.engine.core import Engine
 from graphdb_app.errors import InputError
 from graphdb_app.sources.catalog import saved
-from graphdb_app.sources.merge import aliases
+from graphdb_app.sources.merge.aliases import ALIASES, MARKS
 from graphdb_app.store import census
 from graphdb_app.workspace.server import require_local
 
 DUMP = "neo4j.dump"
-USER_FILES = (CONFIG, aliases.FILE)
+USER_FILES = (CONFIG, ALIASES.name, MARKS.name)
 
 
 def db_backup(self: Engine, file: str | os.PathLike[str] | None = None) -> Path:

@@ -2,13 +2,14 @@
 
 import logging
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import pandas as pd
 
 from graphdb_app.engine.core import Engine
 from graphdb_app.engine.session import Session
+from graphdb_app.errors import InputError
 from graphdb_app.graph.core import PERSON
 from graphdb_app.graph.lookup import find
 from graphdb_app.store.load_nodes import erase
@@ -26,24 +27,41 @@ SEARCHED = (".html", ".htm", ".toml", ".gexf", ".graphml", ".csv", ".zip")
 """The files at the top of the workspace that may be ours, though not on record."""
 
 
-def forget(self: Engine, id: str) -> pd.DataFrame:
+def forget(
+    self: Engine, id: str, *, by_name: bool | Callable[[list[str]], bool] | None = None
+) -> pd.DataFrame:
     """Erase a person from the workspace and the graph for good, and compute all results anew.
 
-    Returns the files that may still hold them.
+    Returns the files that may still hold them. If some of their accounts were joined by name alone, `by_name`
+    must say whether those go too. It may be a function that is given their list.
     """
+    from graphdb_app.sources.catalog.people import account_named, joined_by_name
+
     steps.configured(self.config)  # a mistake there is reported before anything changes
     self.require_database()
     everyone = self.reading(lambda session: session.pull(edges=False))
     person = everyone.nodes.iloc[find(everyone, str(id), PERSON)]
+    catalog = self.files.catalog()
+    account = account_named(catalog, person["id"], str(id))
+    doubtful = joined_by_name(catalog, account)
+    everything = doubtful.empty or _erases_namesakes(account, doubtful, by_name)
     known_by = person.reindex(["id", "name", "email", "emails", "aliases"]).explode().dropna().astype("str")
+    if not everything:
+        known_by = known_by[~known_by.isin(doubtful.reindex(columns=["id", "email"]).stack())]
     # A short id such as p4 would be found in any file.
     texts = sorted({text for text in known_by if "@" in text or " " in text} or {person["name"]})
-    sources = self.files.catalog().files_naming(person["id"])
+    sources = catalog.files_naming(account, by_name=everything)
 
     def action(session: Session) -> None:
         # All that can be refused is, before the first change.
-        store(session, session.files.catalog().forgetting(person["id"]), forgetting=True)
-        erase(session.database, PERSON, person["id"])
+        store(session, session.files.catalog().forgetting(account, by_name=everything), forgetting=True)
+        if everything or person["id"] not in set(doubtful["id"]):
+            erase(session.database, PERSON, person["id"])
+        for alias in set(catalog.accounts_of(account)["id"]) - {
+            person["id"],
+            *([] if everything else doubtful["id"]),
+        }:
+            erase(session.database, PERSON, alias)  # an earlier version may have left a node under that id
         log.info("The person is erased, and will be left out of later loads.")
         finish_erasure(session)
 
@@ -52,6 +70,20 @@ def forget(self: Engine, id: str) -> pd.DataFrame:
     places = [(path, "a source file: it is never changed") for path in sources]
     places += _other_places(self, texts, {(self.folder / path).resolve() for path in sources})
     return pd.DataFrame(places, columns=["may still hold them", "note"])
+
+
+def _erases_namesakes(
+    account: str, doubtful: pd.DataFrame, by_name: bool | Callable[[list[str]], bool] | None
+) -> bool:
+    accounts = sorted(doubtful["id"])
+    if by_name is None:
+        raise InputError(
+            f"Only a name ties {account} to {', '.join(accounts)}, so nothing was erased. Add --by-name if they "
+            "are the same person, or --no-by-name to keep those (in Python, by_name=True or False)."
+        )
+    erases = by_name(accounts) if callable(by_name) else by_name
+    log.info(f"Joined by name alone, and {'erased too' if erases else 'kept'}: {', '.join(accounts)}.")
+    return erases
 
 
 def _other_places(engine: Engine, texts: list[str], sources: set[Path]) -> Iterator[tuple[str, str]]:

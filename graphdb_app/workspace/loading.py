@@ -68,7 +68,7 @@ def load(
             catalog = catalog.with_reading(name, reading, plain, settings)
         return catalog
 
-    return _summarised(_change(self, "load", change, dry_run))
+    return _summarised(change_catalog(self, "load", change, dry_run))
 
 
 def unload(self: Engine, *sources: PathLike, dry_run: bool = False) -> pd.DataFrame:
@@ -79,7 +79,7 @@ def unload(self: Engine, *sources: PathLike, dry_run: bool = False) -> pd.DataFr
         known = {*catalog.index.sources, *elsewhere}
         return catalog.without([str(each) if each in known else _path(each) for each in sources], elsewhere)
 
-    return _summarised(_change(self, "unload", change, dry_run))
+    return _summarised(change_catalog(self, "unload", change, dry_run))
 
 
 def duplicates(self: Engine, *, accept: bool = False) -> pd.DataFrame:
@@ -92,8 +92,8 @@ def duplicates(self: Engine, *, accept: bool = False) -> pd.DataFrame:
         return found
     if len(sure):
         pairs = list(zip(sure["alias"], sure["id"], strict=True))
-        _change(self, "people duplicates", lambda catalog: catalog.with_aliases(pairs))
-    log.info(f"Added {len(sure):,} rows to aliases.csv. To undo a merge, remove its row and run `load`.")
+        change_catalog(self, "people duplicates", lambda catalog: catalog.with_aliases(pairs))
+    log.info(f"Added {len(sure):,} rows to aliases.csv. `graphdb-app people split ID` undoes a merge.")
     if left := len(self.files.catalog().duplicates):
         log.info(f"{left:,} possible pairs remain for you to decide: `graphdb-app people duplicates`.")
     return sure
@@ -137,7 +137,7 @@ def _path(given: PathLike) -> str:
     return str(path.absolute() if here else path)
 
 
-def _change(
+def change_catalog(
     self: Engine, command: str, change: Callable[["Catalog"], "Catalog"], dry_run: bool = False
 ) -> "Catalog":
     """Files are read and checked first, so that a bad one neither starts a server nor holds the lock."""
@@ -148,7 +148,8 @@ def _change(
     def action(session: Session) -> None:
         nonlocal catalog
         now = session.files.catalog()
-        if now.index != before.index and now.index.digest != catalog.digest:  # another command came between
+        is_same = (now.index, now.opened_rows) == (before.index, before.opened_rows)
+        if not is_same and now.index.digest != catalog.digest:  # another command came between
             catalog = change(now)
         done = ", ".join(f"{count:,} {what}" for what, count in store(session, catalog).items())
         log.info(f"In the database: {done or 'nothing changed'}.")

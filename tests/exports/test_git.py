@@ -62,7 +62,7 @@ def test_merges_and_references(tmp_path):
     assert named(reading, "ASSIGNED_TO") == each("ada>one ben>two ada>four")
     assert named(reading, "MERGED") == each("cy>two")
     assert named(reading, "REFERS_TO") == each("one>KILN-2 one>acme/kiln#3 two>acme/kiln#4 two>KILN-5")
-    assert set(nodes(reading, "Skill")) == {"kiln:oven", "kiln:shop"}
+    assert set(nodes(reading, "Skill")) == {"github:acme/kiln:oven", "github:acme/kiln:shop"}
     assert set(nodes(reading, "Project")) == {"github:acme/kiln"}
 
 

@@ -158,3 +158,44 @@ def test_odd_bytes_and_damaged_dates(tmp_path):
     assert set(by_name(reading)) == {"Ada", "Renée", "J\ufffdrg"}
     assert reading.tables.edges["time"].max() == 1714960000
     assert "one>caf\ufffd/new\nline.js" in named(reading, "CHANGED")
+
+
+@pytest.mark.parametrize(
+    ("url", "id", "earlier"),
+    [
+        ("https://me:token@github.com/Acme/kiln.git/", "github:acme/kiln", None),
+        ("git@github.com-work:acme/kiln", "github:acme/kiln", None),
+        ("ssh://git@ssh.github.com:443/acme/kiln.git", "github:acme/kiln", None),
+        (
+            "git@gitlab.example:red/backend/api.git",
+            "git:gitlab.example/red/backend/api",
+            ["github:backend/api"],
+        ),
+        (
+            "https://token@GitLab.example:8443/blue/backend/api",
+            "git:gitlab.example/blue/backend/api",
+            ["github:backend/api"],
+        ),
+    ],
+)
+def test_a_project_has_its_host_and_whole_path(tmp_path, url, id, earlier):
+    path = repository(tmp_path / "repo", commit(ADA, "one", "oven/a.py"))
+    git(path, "remote", "add", "origin", url)
+    reading = read(path, "git", name="Kiln")
+    project = nodes(reading, "Project")[id]
+    assert (project["name"], project.get("aliases")) == ("Kiln", earlier)
+    assert set(nodes(reading, "File")) == {f"{id}:oven/a.py"}
+    assert "token" not in stored_text(reading)
+
+
+def test_a_folders_name_is_only_a_name(tmp_path):
+    commits = [commit("Di <root@localhost>", "one", "kiln/oven/a.py", "kiln/shop/b.py", "docs/c.md")]
+    kiln, repo = (read(repository(tmp_path / name, *commits), "git") for name in ("kiln", "a/repo"))
+    other = read(repository(tmp_path / "b/repo", commit(BEN, "two", "kiln/oven/a.py")), "git")
+    assert kiln.tables.edges.equals(repo.tables.edges)
+    for label in ("Project", "Skill", "File"):
+        assert not nodes(repo, label).keys() & nodes(other, label).keys()
+    [(id, project)] = nodes(kiln, "Project").items()
+    assert (project["name"], project["former_ids"]) == ("kiln", ["git:kiln"])
+    named_ = nodes(read(tmp_path / "kiln", "git", name="shop"), "Project")
+    assert named_["git:shop"]["former_ids"] == [id, "git:kiln"]

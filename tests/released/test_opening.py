@@ -52,5 +52,12 @@ def test_it_opens_syncs_and_loads_again_with_nothing_lost(released):
     check_whole(released)
     assert "failed" not in set(released.sync()["state"])
     check_whole(released)
+    assert released.query("MATCH (j:Project {budget: 7}) RETURN j.id").to_numpy().tolist() == [
+        ["git:git.example.com/red/backend/api"]
+    ]
+    [ivy] = released.people_list().query("name == 'Ivy Stone'").to_dict("records")
+    assert len(released.query("MATCH (p:Person {name: 'Ivy Stone'}) RETURN p.id")) == 1
+    assert released.query("MATCH (n) WHERE n.id IS NOT NULL AND n.desk IS NOT NULL RETURN n.id").size == 2
+    assert len(released.rank(start=ivy["aliases"])) and len(released.stakeholders("github:backend/api"))
     released.load()
     check_whole(released)

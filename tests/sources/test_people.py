@@ -17,13 +17,13 @@ def with_export(catalog, name, *people, ties=()):
     return catalog.with_reading(name, Reading("export", tables), False, SourceOptions())
 
 
-def test_an_address_joins_and_a_name_does_not(folder, nodes, edges):
+def test_an_address_joins_and_a_first_name_does_not(folder, nodes, edges):
     catalog = folder.read(people="id,name,email\np1,Ada Quill,Ada@Example.com\np2,Bo Ek,\n")
     catalog = with_export(
         catalog,
         "chat",
         {"id": "slack:1", "name": "ada", "email": "ada@example.com", "login": "aq"},
-        {"id": "slack:2", "name": "Bo Ek"},
+        {"id": "slack:2", "name": "Bo"},
         ties=[("slack:1", "slack:2"), ("slack:1", "slack:unknown")],
     )
     assert set(nodes(catalog)) == {"p1", "p2", "slack:2"}
@@ -64,7 +64,10 @@ def test_aliases_merge_and_removing_them_undoes_it(folder, nodes, edges):
 def test_duplicates_are_sure_only_when_nobody_else_fits(folder, nodes):
     catalog = folder.read(people="id,name\np1,Ada Quill\np2,Sam Lee\np3,Sam Lee\np4,Bo Ek\n")
     catalog = with_export(
-        catalog, "jira", {"id": "=jira:1", "name": "Quill, Adá"}, {"id": "jira:2", "name": "Sam Lee"}
+        catalog,
+        "jira",
+        {"id": "=jira:1", "email": "ada.quill@example.com"},
+        {"id": "jira:2", "name": "Sam Lee"},
     )
     catalog = with_export(
         catalog, "hub", {"id": "github:bek", "login": "bek"}, {"id": "github:zed", "login": "Zed"}
@@ -72,14 +75,13 @@ def test_duplicates_are_sure_only_when_nobody_else_fits(folder, nodes):
     catalog = with_export(catalog, "repo", {"id": "mail:z", "email": "12+zed@users.noreply.github.com"})
     found = catalog.duplicates
     assert found[["id", "alias", "sure"]].to_numpy().tolist() == [
-        ["mail:z", "github:zed", True],
         ["p1", "=jira:1", True],
         ["p2", "jira:2", False],
         ["p3", "jira:2", False],
         ["p4", "github:bek", False],
     ]
     catalog.save()
-    assert saved.read_index(folder.path).duplicates == 2
+    assert saved.read_index(folder.path).duplicates == 1
     catalog.with_aliases(found[found["sure"]][["alias", "id"]].itertuples(index=False, name=None)).save()
     assert "\n'=jira:1,p1" in (folder.path / "aliases.csv").read_text()
     assert nodes(folder.open())["p1"]["aliases"] == ["=jira:1"]
@@ -89,7 +91,7 @@ def test_duplicates_are_sure_only_when_nobody_else_fits(folder, nodes):
 def test_a_chain_of_evidence_never_joins_two_rows_of_one_table(folder):
     catalog = folder.read(people="id,name,email\np1,Ada Quill,\np2,Bo Ek,\n")
     catalog = with_export(
-        catalog, "mail", {"id": "mail:x", "name": "Ada Quill", "email": "bo.ek@example.com"}
+        catalog, "mail", {"id": "mail:x", "emails": ["ada.quill@example.com", "bo.ek@example.com"]}
     )
     assert catalog.duplicates["sure"].tolist() == [False, False]
 

@@ -218,7 +218,10 @@ def test_parquet_and_json_lines(folder, nodes, edges):
     frame.assign(left=pd.to_datetime(frame["left"])).to_parquet(folder.path / "people.parquet")
     for name in ("people.jsonl", "people.parquet"):
         catalog = folder.open().with_paths([name], SourceOptions(keep=["tags"]))
-        assert nodes(catalog) == {"1": {"tags": ["x"], "left": utc("2024-03-01 10:00")}, "2": {}}
+        assert nodes(catalog) == {
+            "1": {"tags": ["x"], "left": utc("2024-03-01 10:00")},
+            "2": {"employment": "active"},
+        }
         assert edges(catalog) == ["1 HAS_SKILL a", "1 HAS_SKILL b", "2 REPORTS_TO 1"]
 
 

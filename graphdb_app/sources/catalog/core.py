@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import time
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from functools import cached_property
@@ -15,23 +15,24 @@ from typing import Any
 import pandas as pd
 
 from graphdb_app.base import memory
-from graphdb_app.base.tables import Tables
+from graphdb_app.base.tables import FORMER_IDS, Tables
 from graphdb_app.base.times import DAY
 from graphdb_app.errors import InputError, unknown
 from graphdb_app.sources.catalog import finding, saved, searching
 from graphdb_app.sources.catalog.saved import Index, Source
 from graphdb_app.sources.catalog.update import Outcome, Update
 from graphdb_app.sources.merge import duplicates, history, retention
-from graphdb_app.sources.merge.aliases import Aliases, notes, read_aliases, write_aliases
+from graphdb_app.sources.merge.aliases import ALIASES, APART, MARKS, Rows
 from graphdb_app.sources.merge.forgetting import Forgotten
 from graphdb_app.sources.merge.identity import emails
 from graphdb_app.sources.merge.wanted import Wanted, build
 from graphdb_app.sources.options import SourceOptions
 from graphdb_app.sources.reading import Reading
+from graphdb_app.sources.systems.accounts import wildcards
 
 BYTES_PER_ROW = 300
 """What building the graph takes, beside the tables themselves."""
-RULES = 2
+RULES = 3
 """Raised when `build` would make another graph of the same tables."""
 
 
@@ -39,16 +40,18 @@ RULES = 2
 class Catalog:
     folder: Path
     index: Index
-    aliases: Aliases = ()
+    aliases: Rows = ()
     configured: tuple[SourceOptions, ...] = ()
     since: float | None = None
     """The start of the retention period."""
     outcomes: tuple[Outcome, ...] = ()
     """What became of each file in the changes since `open`."""
     opened_with: tuple[str, ...] = ()
-    aliases_changed: bool = False
+    marks: Rows = ()
+    opened_rows: tuple[Rows, Rows] = field(default=((), ()), repr=False)
+    """The aliases and marks at `open`. A file is written only if its rows have changed since."""
     reworded_notes: Mapping[str, str] = field(default_factory=dict, repr=False)
-    """For the notes in aliases.csv that name someone who is being forgotten."""
+    """For the notes in aliases.csv and roster-marks.csv that name someone who is being forgotten."""
     fresh: Mapping[str, bytes] = field(default_factory=dict, repr=False)
     """Tables that are not saved yet."""
 
@@ -61,7 +64,17 @@ class Catalog:
         index = saved.read_index(folder)
         since = (time.time() - retention.total_seconds()) // DAY * DAY if retention else None
         entries = tuple(_at(folder, entry.path, entry) for entry in configured)
-        return cls(folder, index, read_aliases(folder), entries, since, opened_with=tuple(index.sources))
+        aliases, marks = ALIASES.read(folder), MARKS.read(folder)
+        return cls(
+            folder,
+            index,
+            aliases,
+            entries,
+            since,
+            opened_with=tuple(index.sources),
+            marks=marks,
+            opened_rows=(aliases, marks),
+        )
 
     @property
     def sources(self) -> dict[str, Source]:
@@ -86,9 +99,30 @@ class Catalog:
     def digest(self) -> str:
         """Changes whenever the wanted graph may have."""
         content = sorted((name, source.plain, source.content) for name, source in self.sources.items())
-        return hashlib.sha256(repr((RULES, content, sorted(self.aliases), self.since)).encode()).hexdigest()[
-            :32
-        ]
+        inputs = RULES, content, sorted(self.aliases), self.marks, self.since
+        return hashlib.sha256(repr(inputs).encode()).hexdigest()[:32]
+
+    @property
+    def bots(self) -> dict[str, tuple[str, str]]:
+        """By id, the name of each account that is left out as a bot, and why."""
+        found = {
+            id: name for each in self.sources.values() for id, name in each.bots.items()
+        } | self.built.bots
+        people = set(self.built.accounts["id"]) - self.built.bots.keys()
+        marked = wildcards(id for id, mark in self.marks if mark == "bot")
+
+        def why(id: str, name: str) -> str:
+            is_marked = any(marked.fullmatch(text.casefold()) for text in (id, id.partition(":")[2], name))
+            return (
+                "marked as a bot" if is_marked else "its system flags it, or its name or address is a bot's"
+            )
+
+        return {id: (name, why(id, name)) for id, name in found.items() if id not in people}
+
+    def accounts_of(self, id: str) -> pd.DataFrame:
+        """The rows of `built.accounts` of the person who has this id."""
+        accounts = self.built.accounts
+        return accounts[accounts["_person"].isin(accounts["_person"][accounts["id"] == id])]
 
     def wanted(self) -> Tables:
         return self.built.tables
@@ -100,13 +134,13 @@ class Catalog:
         rows = sum(len(table) for each in tables.values() for table in (each.edges, *each.nodes.values()))
         advice = "Load less, or use a machine with more memory."
         memory.require(BYTES_PER_ROW * rows, f"Loading {rows:,} rows of nodes and events", advice)
-        return build(
-            tables, [name for name, each in self.sources.items() if each.plain], self.aliases, self.since
-        )
+        plain = [name for name, each in self.sources.items() if each.plain]
+        return build(tables, plain, self.aliases, self.since, self.marks)
 
     @cached_property
     def duplicates(self) -> pd.DataFrame:
-        return duplicates.proposals(self.built.accounts)
+        accounts, apart = self.built.accounts, [id for id, mark in self.marks if mark == APART]
+        return duplicates.proposals(accounts[~accounts["_person"].isin(list(self.built.bots))], apart)
 
     @property
     def probable_duplicates(self) -> int:
@@ -176,28 +210,42 @@ class Catalog:
                 strangers.append(reference)
         return replace(self._after(update), opened_with=(*self.opened_with, *strangers))
 
-    def with_aliases(self, aliases: Iterable[tuple[str, str]]) -> Catalog:
-        return replace(self, aliases=tuple(dict.fromkeys((*self.aliases, *aliases))), aliases_changed=True)
+    def with_aliases(self, aliases: Iterable[tuple[str, str]], *, replacing: bool = False) -> Catalog:
+        return replace(self, aliases=tuple(dict.fromkeys((*(() if replacing else self.aliases), *aliases))))
 
-    def forgetting(self, id: str) -> Catalog:
-        """Erase the person who has this id, under all their ids and addresses, now and in later readings."""
-        people, shared, rows = self._person(id)
+    def with_marks(self, marks: Iterable[tuple[str, str]]) -> Catalog:
+        """These take the place of all earlier marks."""
+        marked = replace(self, marks=tuple(dict.fromkeys(marks)))
+        update = marked._update()
+        update.follow_marks()
+        return marked._after(update)
+
+    def forgetting(self, id: str, *, by_name: bool = True) -> Catalog:
+        """Erase the person who has this id, under all their ids and addresses, now and in later readings.
+
+        Without `by_name`, the accounts that only a name ties to this id stay.
+        """
+        people, shared, is_theirs = self._person(id, by_name)
         update = self._update()
         update.forgetting.add(people, shared)
         forgotten, namesakes = update.forgetting.forgotten, update.forgetting.namesakes()
-        texts = {text: self.reworded_notes.get(text, text) for text in notes(self.folder)}
+        texts = {
+            text: self.reworded_notes.get(text, text)
+            for file in (ALIASES, MARKS)
+            for text in file.notes(self.folder)
+        }
         texts = {text: forgotten.scrubbed(current, namesakes) for text, current in texts.items()}
         reworded = {text: clean for text, clean in texts.items() if clean != text}
         return replace(
             self._after(update),
-            aliases=tuple(pair for pair in self.aliases if pair not in rows),
-            aliases_changed=self.aliases_changed or bool(rows or reworded),
+            aliases=tuple(pair for pair in self.aliases if not any(map(is_theirs, pair))),
+            marks=tuple(row for row in self.marks if not is_theirs(row[0])),
             reworded_notes=reworded,
         )
 
-    def files_naming(self, id: str) -> list[str]:
+    def files_naming(self, id: str, *, by_name: bool = True) -> list[str]:
         """The paths of the source files that gave or mention this person. Ask before `forgetting` them."""
-        people, shared, _ = self._person(id)
+        people, shared, _ = self._person(id, by_name)
         person = Forgotten().including(people, shared)
         return sorted(
             source.path
@@ -210,32 +258,44 @@ class Catalog:
             )
         )
 
-    def _person(self, id: str) -> tuple[pd.DataFrame, list[str], list[tuple[str, str]]]:
-        """A row for each of their accounts and spellings; the addresses that people share; and their aliases."""
+    def _person(self, id: str, by_name: bool) -> tuple[pd.DataFrame, list[str], Callable[[str], bool]]:
+        """A row for each of their accounts and spellings; the addresses that people share; and a test for their ids."""
         everyone = replace(self, since=None).built if self.since else self.built
         accounts, references = everyone.accounts, everyone.references
         person = {id, *accounts["_person"][accounts["id"] == id]}
         theirs = accounts[accounts["_person"].isin(person)]
-        spellings = {id, *theirs["id"], *references["given"][references["id"].isin(person)]}
+        given = references["given"][references["id"].isin(person)]
+        if not by_name:
+            is_certain = theirs["_certain"].isin(theirs["_certain"][theirs["id"] == id])
+            theirs, given = theirs[is_certain], given[~given.isin(theirs["id"][~is_certain])]
+        spellings = {id, *theirs["id"], *given}
         own_addresses = set(emails(theirs)) - set(everyone.shared_addresses)
-        rows = [
-            pair
-            for pair in self.aliases
-            if any(each in spellings or each.lower() in own_addresses for each in pair)
-        ]
-        spellings.update(each for pair in rows for each in pair)
+        former = set(theirs.get(FORMER_IDS, theirs["id"]).explode().dropna())
+
+        def is_theirs(text: str) -> bool:
+            return text in spellings or text in former or text.lower() in own_addresses
+
+        spellings.update([each for pair in self.aliases if any(map(is_theirs, pair)) for each in pair])
         people = pd.concat([theirs, pd.DataFrame({"id": sorted(spellings)})], ignore_index=True)
-        return people, everyone.shared_addresses, rows
+        return people, everyone.shared_addresses, is_theirs
 
     def save(self) -> None:
         index = self.index.model_copy(update={"digest": self.digest, "duplicates": self.probable_duplicates})
         saved.write(self.folder, index, self.fresh)
-        if self.aliases_changed:
-            write_aliases(self.folder, self.aliases, lambda text: self.reworded_notes.get(text, text))
+        for file, rows, opened in zip(
+            (ALIASES, MARKS), (self.aliases, self.marks), self.opened_rows, strict=True
+        ):
+            if rows != opened or (rows and self.reworded_notes):
+                file.write(self.folder, rows, lambda text: self.reworded_notes.get(text, text))
 
     def _update(self, **changes: Any) -> Update:
         return Update(
-            self.folder, self.index.model_copy(update=changes), self.configured, self.since, dict(self.fresh)
+            self.folder,
+            self.index.model_copy(update=changes),
+            self.configured,
+            self.since,
+            dict(self.fresh),
+            self.marks,
         )
 
     def _after(self, update: Update) -> Catalog:

@@ -1,6 +1,6 @@
 """Keeping forgotten people and expired rows out of the saved tables, during one round of changes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import pandas as pd
@@ -47,6 +47,14 @@ class Forgetting:
     def headers(self, headers: Sequence[str]) -> tuple[str, ...]:
         return tuple(self.forgotten.scrubbed(each, ()) for each in headers)
 
+    def bots(self, bots: Mapping[str, str]) -> dict[str, str]:
+        """Without any account that has a forgotten person's address or name."""
+        return {
+            id: name
+            for id, name in bots.items()
+            if not self.forgotten.hashes or self.headers((id, name)) == (id, name)
+        }
+
     def namesakes(self) -> set[str]:
         """The forgotten names that someone else has, in any source."""
         found: set[str] = set()
@@ -69,6 +77,7 @@ class Forgetting:
                     name,
                     self.forgotten.erased(tables, source.plain, namesakes),
                     left_out=self.headers(source.left_out),
+                    bots=self.bots(source.bots),
                     keep=source.keep and self.headers(source.keep),
                 )
         return replace(self.forgotten, hashes=self.forgotten.hashes | self.ties)

@@ -12,7 +12,7 @@ from graphdb_app.sources.formats import format_of
 from graphdb_app.sources.io.files import suffix
 from graphdb_app.sources.io.grid import peek_header
 from graphdb_app.sources.io.limits import stamp
-from graphdb_app.sources.merge import aliases
+from graphdb_app.sources.merge.aliases import ALIASES, MARKS
 from graphdb_app.sources.options import SourceOptions
 from graphdb_app.sources.systems import EXPORTS
 
@@ -135,7 +135,11 @@ def _within(path: Path, options: SourceOptions, workspace: Path) -> Iterator[Pat
 
 
 def _is_data(path: Path, workspace: Path) -> bool:
-    if path.name.startswith((".", "~$")) or path.name in NOT_DATA or path == workspace / aliases.FILE:
+    if (
+        path.name.startswith((".", "~$"))
+        or path.name in NOT_DATA
+        or path in (workspace / ALIASES.name, workspace / MARKS.name)
+    ):
         return False
     if path.is_dir():
         return not (path / ".graphdb").exists()  # another workspace

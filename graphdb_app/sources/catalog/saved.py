@@ -55,6 +55,10 @@ class Source(BaseModel):
     empty: bool = False
     left_out: tuple[str, ...] = ()
     """The headers of the columns that were not stored."""
+    bots: dict[str, str] = {}
+    """The accounts that its reader left out as bots: each one's id and name."""
+    bot_rules: str = ""
+    """The hash of the rules and marks that they were told by."""
     newest: float | None = None
     """The time of its latest event."""
     nodes: dict[str, str] = {}

@@ -1,5 +1,6 @@
 """One round of changes to a catalog: reading files, unloading sources, forgetting people."""
 
+import hashlib
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from graphdb_app.base import progress
+from graphdb_app.base.wording import listing
 from graphdb_app.errors import InputError
 from graphdb_app.sources.catalog import cutoff, finding, saved, versions
 from graphdb_app.sources.catalog.erasing import Expiry, Forgetting
@@ -15,13 +17,16 @@ from graphdb_app.sources.catalog.saved import Draft, Index, Source, size
 from graphdb_app.sources.formats import TABLE, Unrecognised, format_of, read_path
 from graphdb_app.sources.io.grid import folded
 from graphdb_app.sources.merge import history
+from graphdb_app.sources.merge.aliases import APART, Rows
 from graphdb_app.sources.merge.forgetting import Forgotten
 from graphdb_app.sources.options import SourceOptions
 from graphdb_app.sources.reading import Line, Reading
+from graphdb_app.sources.systems import accounts
 from graphdb_app.sources.tables.privacy import KEEP
 from graphdb_app.sources.tables.storable import storable
+from graphdb_app.sources.tables.words import word_list
 
-FAILURES_SHOWN = 5
+FAILURES_SHOWN, BOTS_SHOWN = 5, 20
 
 
 class CutOff(InputError):
@@ -47,7 +52,13 @@ class Update:
         configured: Sequence[SourceOptions],
         since: float | None,
         fresh: dict[str, bytes],
+        marks: Rows = (),
     ) -> None:
+        latest = {id: mark for id, mark in marks if mark != APART}
+        self.vouched = {id for id, mark in latest.items() if mark != "bot"}
+        self.marked_bots = sorted(latest.keys() - self.vouched)
+        rules = word_list("accounts"), sorted(self.vouched), self.marked_bots
+        self.bot_rules = hashlib.sha256(repr(rules).encode()).hexdigest()[:16]
         self.folder, self.index, self.configured, self.fresh = folder, index, configured, fresh
         self.sources = dict(index.sources)
         self.draft = Draft(folder, self.sources, fresh)
@@ -123,6 +134,19 @@ class Update:
             if entry.path not in giving and not entry.accumulate:
                 self.outcomes.append(Outcome(entry.path, "kept", notes=[self._nothing_in(entry.path)]))
 
+    def follow_marks(self) -> None:
+        """Read again the exports that left out someone who is now vouched for, or have someone who is now a bot."""
+        found = self._find()
+        for name, source in list(self.sources.items()):
+            if source.plain or source.path not in found or source.bot_rules == self.bot_rules:
+                continue
+            people = self.draft.tables(source).nodes.get("Person", {"id": ()})["id"]
+            if self.vouched & source.bots.keys() or not set(people).isdisjoint(self.marked_bots):
+                try:
+                    self._read(source.path, found[source.path], trusted=False)
+                except InputError as error:
+                    self._keep(name, str(error))
+
     def put(
         self,
         name: str,
@@ -140,6 +164,8 @@ class Update:
         changes = {
             "accumulates": bool(options.accumulate),
             "left_out": self.forgetting.headers(reading.left_out),
+            "bots": self.forgetting.bots(reading.bots),
+            "bot_rules": self.bot_rules,
             "since": self.expiry.since,
             "forgotten_rows": size(given) - size(tables),
         }
@@ -156,8 +182,17 @@ class Update:
         source = source.model_copy(update={"keep": self.forgetting.headers(stored)})
         # Nobody asked for those columns by name, so a file may lack them without a word.
         lines = [line for line in reading.lines if line[0] != KEEP or line[1] or line[2] not in stored]
+        if bots := sorted({called or id for id, called in source.bots.items()}, key=str.casefold):
+            lines.append(("skipped", None, f"taken for bots: {listing(bots, BOTS_SHOWN)}"))
         join = versions.join_for(format, given, options.accumulate, old)
-        if old and not trusted and not options.accumulate and versions.is_much_smaller(old, source, join):
+        is_new = old and old.stamp != source.stamp  # else the rules for bots have changed, not the file
+        if (
+            old
+            and is_new
+            and not trusted
+            and not options.accumulate
+            and versions.is_much_smaller(old, source, join)
+        ):
             raise InputError(
                 f"{name} is suddenly much smaller: {source.rows:,} nodes and events, from {old.rows:,}."
             )
@@ -253,7 +288,8 @@ class Update:
         old = self.sources[name] if name else None
         entries = tuple(dict.fromkeys(entry.path for entry in found.entries))
         try:
-            if name and old and not trusted and not self.expiry.has_grown(old.since):
+            is_current = old and (old.plain or old.bot_rules == self.bot_rules)
+            if name and old and is_current and not trusted and not self.expiry.has_grown(old.since):
                 state = found.state(TABLE if old.plain else format_of(found.path, found.options[0]))
                 if old.stamp == found.stamp(state):
                     self.sources[name] = old.model_copy(update={"entries": entries, "state": state})
@@ -268,7 +304,8 @@ class Update:
             state = found.state(format)
             if name and old and old.stamp == replace(found, entries=(SourceOptions(),)).stamp(state):
                 self.sources[name] = old.model_copy(update={"state": state})  # which format 1 did not record
-            reading = read_path(found.path, format, options, self.draft.memo(old))
+            with accounts.marking(self.vouched, self.marked_bots):
+                reading = read_path(found.path, format, options, self.draft.memo(old))
             whole_lines = not cutoff.may_be_cut(found.path)
             # A file that was accepted as it is stays accepted.
             if not whole_lines and not (old and old.stamp == found.stamp(state)):

@@ -14,7 +14,18 @@ from graphdb_app.sources.tables.values import among
 TIES = {"MEMBER_OF": "team", "REPORTS_TO": "manager"}
 POSITION = ("team", "manager", "role")
 """A row that is wrong about one of these describes another job, so none of its ties hold."""
-NOT_COMPARED = ("id", "email", "emails", "team", "_origin", "_rank", "_person")
+NOT_COMPARED = (
+    "id",
+    "email",
+    "emails",
+    "team",
+    "_origin",
+    "_rank",
+    "_person",
+    "_current",
+    "_last_seen",
+    "_coauthor",
+)
 
 
 def settled(

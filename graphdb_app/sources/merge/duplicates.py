@@ -1,27 +1,27 @@
 """People who are probably in the graph twice. Nothing here merges them."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import combinations
 
 import pandas as pd
 
 from graphdb_app.sources.merge.identity import by_preference, emails
-from graphdb_app.sources.merge.names import short_key, words
+from graphdb_app.sources.merge.joining import places_of
+from graphdb_app.sources.merge.names import initials, is_full_name, short_key, words
+from graphdb_app.sources.systems.accounts import is_placeholder_name, login_of
 
 COLUMNS = ["id", "name", "alias", "alias_name", "sure", "evidence"]
 COMMON = 12
 """A name or login that more people than this share is no evidence."""
-_NO_REPLY = re.compile(r"(?:[0-9]+\+)?([^@]+)@users\.noreply\.github\.com")
-_SYSTEMS = ("jira:", "slack:", "github:")
-"""Their accounts are the same in every export."""
-_BY_ADDRESS = ("mail:", "git:")
-"""In mail and in git, one person has an id for each of their addresses."""
 
 
-def proposals(accounts: pd.DataFrame) -> pd.DataFrame:
-    """Pairs that look like one person. They are `sure` if the evidence is strong and nobody else fits it."""
+def proposals(accounts: pd.DataFrame, apart: Collection[str] = ()) -> pd.DataFrame:
+    """Pairs that look like one person. They are `sure` if the evidence is strong and nobody else fits it.
+
+    The accounts that a user has set `apart` are not proposed again.
+    """
+    accounts = accounts[~accounts["_person"].isin(accounts["_person"][accounts["id"].isin(apart)])]
     accounts = accounts.reindex(
         columns=["id", "name", "login", "email", "emails", "_origin", "_rank", "_person"]
     )
@@ -35,17 +35,17 @@ def proposals(accounts: pd.DataFrame) -> pd.DataFrame:
     involved = accounts[accounts["_person"].isin({person for people in groups.values() for person in people})]
     places: dict[str, set[str]] = defaultdict(set)
     for person, account, origin in involved[["_person", "id", "_origin"]].dropna().to_numpy():
-        if not account.startswith(_BY_ADDRESS):
-            places[person].update([origin], (each for each in _SYSTEMS if account.startswith(each)))
-    domains: dict[str, set[str]] = defaultdict(set)
-    for row, address in found[found.index.isin(involved.index)].items():
-        if not _NO_REPLY.fullmatch(address):
-            domains[involved.at[row, "_person"]].add(address.partition("@")[2])
+        places[person] |= places_of(account, origin)
+    letters: dict[str, set[str]] = defaultdict(set)
+    for person, name in involved[["_person", "name"]].dropna().to_numpy():
+        letters[person] |= initials(name)
     order = {person: at for at, person in enumerate(involved["_person"].unique())}
 
     def told_apart(one: str, other: str) -> bool:
-        """One system, or one mail server, knows them as two."""
-        return bool(places[one] & places[other] or domains[one] & domains[other])
+        """One system knows them as two, or each has an initial that the other lacks."""
+        return bool(
+            places[one] & places[other] or (letters[one] - letters[other] and letters[other] - letters[one])
+        )
 
     pairs: dict[tuple[str, str], tuple[bool, str]] = {}
     for (kind, _), people in groups.items():
@@ -85,8 +85,8 @@ def _clues(accounts: pd.DataFrame, found: pd.Series) -> Iterator[tuple[str, str,
     logins = accounts["login"].dropna()
     for person, name in zip(accounts["_person"].loc[names.index].tolist(), names.tolist(), strict=True):
         key = short_key(name)
-        if key:
-            yield person, "name" if " " in key else "word", key, f"name {name!r}"
+        if key and not is_placeholder_name(name):
+            yield person, "name" if is_full_name(name) else "word", key, f"name {name!r}"
         if len(logins) and len(parts := words(" ".join(reversed(name.split(","))))) > 1:
             first, last = parts[0], parts[-1]
             for login in (first + last, first[0] + last, first + last[0]):
@@ -95,7 +95,7 @@ def _clues(accounts: pd.DataFrame, found: pd.Series) -> Iterator[tuple[str, str,
         yield person, "login", login.lower(), f"login {login!r}"
         yield person, "guess", "".join(words(login)), f"login {login!r}"
     for person, address in zip(accounts["_person"].loc[found.index].tolist(), found.tolist(), strict=True):
-        if github := _NO_REPLY.fullmatch(address):
-            yield person, "login", github[1], f"GitHub address {address}"
-        elif " " in (key := short_key(address.partition("@")[0])):
-            yield person, "name", key, f"address {address}"
+        if login := login_of(address):
+            yield person, "login", login, f"GitHub address {address}"
+        elif is_full_name(mailbox := address.partition("@")[0]):
+            yield person, "name", short_key(mailbox), f"address {address}"

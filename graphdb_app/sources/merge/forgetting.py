@@ -11,6 +11,7 @@ from graphdb_app.base.tables import EDGE_KEY, Tables
 from graphdb_app.graph.core import PERSON
 from graphdb_app.sources.merge import mentions
 from graphdb_app.sources.merge.identity import emails
+from graphdb_app.sources.merge.joining import spellings
 from graphdb_app.sources.merge.names import addresses, short_key
 from graphdb_app.sources.tables.plain import REFERENCE
 from graphdb_app.sources.tables.values import among
@@ -19,7 +20,7 @@ PLACEHOLDER = "[forgotten]"
 KEYS = ("id", "source", "target", "record", "team")
 """Texts that identify something, so that different ones must stay different."""
 NOT_TEXT = ("source_label", "target_label", "type", REFERENCE)
-OWN = ("id", "name", "email", "emails", "login")
+OWN = ("id", "name", "email", "emails", "login", "names", "former_ids")
 """These say who a row's person is, and mention nobody."""
 
 
@@ -66,7 +67,15 @@ class Forgotten:
         another = held.index.isin(names.index) & plain & ~self._holds("unnamed", held["id"])
         by_id = held.index[same_name | ~(another | self.reused(held["id"]))]
         by_address = found.index[self._holds("address", found)]
-        return pd.Series(people.index.isin(by_id) | people.index.isin(by_address), people.index)
+        theirs = [*by_id, *by_address]
+        if "former_ids" in people and not plain:  # several people may have had that id, so the name decides
+            former, called = people["former_ids"].explode().dropna().astype("str"), _names(people)
+            theirs += (
+                former.index[self._holds("id", former)]
+                .intersection(called.index[self._holds("name", called)])
+                .tolist()
+            )
+        return pd.Series(people.index.isin(theirs), people.index)
 
     def namesakes(self, people: pd.DataFrame, plain: bool) -> set[str]:
         """The forgotten names that someone else in this table has."""
@@ -177,7 +186,9 @@ class Forgotten:
 
 
 def _names(people: pd.DataFrame) -> pd.Series:
-    return people.get("name", people["id"][:0]).astype("str").dropna().map(short_key).astype("str")
+    """Under each row's index, every spelling of its name."""
+    hinted = people.rename(columns={"names": "_names"}) if "_names" not in people else people
+    return spellings(hinted).map(short_key).astype("str")
 
 
 def _spelled(edges: pd.DataFrame) -> pd.Series:

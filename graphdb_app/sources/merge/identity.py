@@ -1,12 +1,16 @@
-"""One person across sources: ids are joined by e-mail address and by aliases, never by name."""
+"""One person across sources: ids are joined by e-mail address and by aliases, and then as `joining` finds."""
+
+from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from graphdb_app.sources.merge.aliases import Aliases
-from graphdb_app.sources.merge.names import addresses, short_key
+from graphdb_app.sources.merge.aliases import Rows
+from graphdb_app.sources.merge.joining import joined
+from graphdb_app.sources.merge.names import addresses, short_key, words
+from graphdb_app.sources.systems.accounts import is_role
 from graphdb_app.sources.tables.values import among
 
 LISTED, CHOSEN, NAMED, EXPORTED = range(4)
@@ -25,14 +29,26 @@ def emails(people: pd.DataFrame) -> pd.Series:
     return found[~found.str.contains(":", regex=False)]
 
 
-def canonical_ids(people: pd.DataFrame, aliases: Aliases) -> tuple[pd.Series, list[str]]:
-    """The id that each id goes by, and the addresses that joined nobody because several people share them.
+def rows_named(people: pd.DataFrame, references: Collection[str]) -> pd.Series:
+    """Under a row's index, each reference that is its id or one of its addresses."""
+    if not references:
+        return people["id"][:0]
+    found, given = emails(people), {each.lower(): each for each in references}
+    by_address = found[among(found, list(given))].map(given).astype("str")
+    return pd.concat([people["id"][among(people["id"], list(references))], by_address])
+
+
+def canonical_ids(
+    people: pd.DataFrame, aliases: Rows, apart: Collection[str] = ()
+) -> tuple[pd.DataFrame, list[str]]:
+    """By id, the `person` that it goes by and its `certain` group, which names had no part in; and the addresses
+    that joined nobody because several people share them.
 
     `people` has a row for each time a source gives a person, with its `_origin` and `_rank`.
     """
     found = emails(people)
     held = people[["id"]].loc[found.index].assign(_address=found.array)
-    shared = shared_addresses(people[people["_rank"] == LISTED])
+    shared = sorted({*shared_addresses(people[people["_rank"] == LISTED]), *_shared_roles(people, found)})
     held = held[~among(held["_address"], shared)]
     pairs = pd.DataFrame(list(aliases), columns=["alias", "id"], dtype="str")
     sides = [pairs["alias"], pairs["id"]]
@@ -45,19 +61,37 @@ def canonical_ids(people: pd.DataFrame, aliases: Aliases) -> tuple[pd.Series, li
     links = (np.ones(len(left)), (codes[: len(left)], codes[len(left) : 2 * len(left)]))
     _, group = connected_components(sparse.coo_array(links, shape=(len(keys), len(keys))), directed=False)
 
-    rows = people[["id", "_rank"]].assign(group=group[codes[2 * len(left) :]])
+    rows = people.assign(_group=group[codes[2 * len(left) :]])
+    alone = set(rows["_group"][rows_named(rows, apart).index])
+    certain, whole = joined(rows, found, rows["_rank"] == LISTED, alone)
     chosen = among(rows["id"], pairs["id"]) & ~among(rows["id"], pairs["alias"])
-    rows = rows.assign(_rank=rows["_rank"].mask(chosen, rows["_rank"].clip(upper=CHOSEN)), other=~chosen)
-    rows = by_preference(rows, "other").drop_duplicates("id")
-    return rows.groupby("group")["id"].transform("first").set_axis(rows["id"]), shared
+    ranks = rows["_rank"].mask(chosen, rows["_rank"].clip(upper=CHOSEN))
+    rows = rows.assign(_rank=ranks, _other=~chosen, _certain=certain, _group=whole)
+    rows = by_preference(rows, "_other").drop_duplicates("id")
+    ids = {"person": rows.groupby("_group")["id"].transform("first"), "certain": rows["_certain"]}
+    return pd.DataFrame(ids).set_axis(rows["id"]), shared
 
 
 def by_preference(people: pd.DataFrame, *then: str) -> pd.DataFrame:
-    """By `_rank`; and of the ids of exports an address comes first, as it is one that people can read."""
-    opaque = ~people["id"].str.startswith("mail:")
-    return (
-        people.assign(_opaque=opaque).sort_values(["_rank", *then, "_opaque", "id"]).drop(columns="_opaque")
-    )
+    """By `_rank`. Of the ids of exports an address comes first, as people can read it: the one last signed with."""
+    known = people.reindex(columns=["_coauthor", "_last_seen"])
+    keys = {
+        "_opaque": ~people["id"].str.startswith("mail:"),
+        "_unsigned": known["_coauthor"].notna(),
+        "_age": -known["_last_seen"].astype(float),
+    }
+    return people.assign(**keys).sort_values(["_rank", *then, *keys, "id"]).drop(columns=list(keys))
+
+
+def _shared_roles(people: pd.DataFrame, found: pd.Series) -> list[str]:
+    """Addresses such as dev@ that come with names which have no word in common."""
+    roles = found[among(found, [each for each in found[found.duplicated()].unique() if is_role(each)])]
+    names = people.reindex(columns=["name"])["name"].loc[roles.index].set_axis(roles).dropna()
+    return [
+        str(address)
+        for address, theirs in names.groupby(level=0)
+        if not set.intersection(*(set(words(str(name))) for name in theirs))
+    ]
 
 
 def shared_addresses(people: pd.DataFrame) -> list[str]:

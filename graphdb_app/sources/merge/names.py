@@ -12,6 +12,7 @@ NOBODY = (
     r"|anonymous|undisclosed.recipients:?)\)?|.*\[bot\]|(?:no-?reply|do-?not-?reply|mailer-daemon|postmaster)@.*"
 )
 """Placeholders and machines. Short words such as `none` and `TBD` are not here, since they may be ids."""
+_UNSPACED = re.compile("[\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7a3]{3,}")
 
 
 def addresses(text: pd.Series) -> pd.Series:
@@ -37,3 +38,13 @@ def short_key(name: str) -> str:
     """The key without middle initials, where two words remain."""
     full = [word for word in words(name) if len(word) > 1 or not word.isalpha()]
     return " ".join(sorted(full)) if len(full) > 1 else name_key(name)
+
+
+def initials(name: str) -> frozenset[str]:
+    return frozenset(word for word in words(name) if len(word) == 1 and word.isalpha())
+
+
+def is_full_name(name: str) -> bool:
+    """Two words that are more than initials; or three characters of a script that writes names without spaces."""
+    spelled_out = [word for word in words(name) if len(word) > 1 and not word.isdigit()]
+    return "@" not in name and (len(spelled_out) > 1 or bool(_UNSPACED.fullmatch(name.replace(" ", ""))))

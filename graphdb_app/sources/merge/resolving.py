@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from graphdb_app.graph.core import PERSON
-from graphdb_app.sources.merge.aliases import Aliases
+from graphdb_app.sources.merge.aliases import APART, Rows
 from graphdb_app.sources.merge.identity import EXPORTED, LISTED, NAMED, canonical_ids
 from graphdb_app.sources.merge.names import NOBODY, addresses
 from graphdb_app.sources.merge.references import SPELLINGS, Directory, is_machine, is_placeholder
@@ -28,9 +28,14 @@ class Resolver:
     """
 
     nodes: dict[str, pd.DataFrame]
-    aliases: Aliases
+    aliases: Rows
+    marks: Rows = ()
     canonical: pd.Series = field(default_factory=lambda: pd.Series(dtype="str"))
     """For each id of a person, the one that they go by."""
+    certain: pd.Series = field(default_factory=lambda: pd.Series(dtype=int))
+    """For each id of a person, a number that it shares with those which more than a name ties it to."""
+    bots: list[str] = field(default_factory=list)
+    """The ends of edges that were left out as machines."""
     doubts: dict[str, pd.Series] = field(default_factory=dict)
     """By what happened: how often each reference was made."""
     shared_addresses: list[str] = field(default_factory=list)
@@ -87,22 +92,31 @@ class Resolver:
         called = people.get("name", people["id"]).astype("str").fillna(people["id"])
         vacant = (people["_rank"] == LISTED) & called.str.fullmatch(f"(?i:{NOBODY}|tb[adh])")
         vacant &= (called != people["id"]) | (called.str.len() > 3)
+        vacant &= ~among(people["id"], self._vouched)
         self._doubt(
             "rows of placeholders and bots, left out", pd.DataFrame({"given": called[vacant], "uses": 1})
         )
         self.nodes[PERSON] = people[~vacant]
         unknown = ends[~among(ends["given"], self.nodes[PERSON]["id"]) & (ends["how"] >= END)]
         nobody = among(ends["given"], people["id"][vacant]) & ~among(ends["given"], self.nodes[PERSON]["id"])
-        nobody |= ends.index.isin(unknown.index[is_machine(unknown["given"])])
+        machines = unknown["given"][is_machine(unknown["given"]) & ~among(unknown["given"], self._vouched)]
+        self.bots = sorted(set(machines[machines.str.contains(r"@|\[bot\]")]))
+        nobody |= ends.index.isin(machines.index)
         ends = self._without(ends, nobody, "placeholders")
         unknown = unknown["given"][unknown.index.isin(ends.index)]
         bracketed = addresses(unknown[unknown.str.contains("<", regex=False)])
         ends = ends.assign(given=bracketed.reindex(ends.index).fillna(ends["given"]))
         unknown = ends["given"][unknown.index]
-        aliased = among(unknown, [each for pair in self.aliases for each in pair])
+        aliased = among(unknown, [*self._vouched, *(each for pair in self.aliases for each in pair)])
         self._add(PERSON, unknown[aliased | unknown.index.isin(addresses(unknown).index)], NAMED)
-        self.canonical, self.shared_addresses = canonical_ids(self.nodes[PERSON], self.aliases)
+        apart = [id for id, mark in self.marks if mark == APART]
+        ids, self.shared_addresses = canonical_ids(self.nodes[PERSON], self.aliases, apart)
+        self.canonical, self.certain = ids["person"], ids["certain"]
         return ends
+
+    @property
+    def _vouched(self) -> list[str]:
+        return [id for id, mark in self.marks if mark == "person"]
 
     def _look_up(self, label: str, ends: pd.DataFrame, how: int) -> tuple[pd.Series, pd.DataFrame]:
         """The ids of the ends that name a node in some other way, and the ends that do not."""

@@ -1,4 +1,4 @@
-"""The wanted graph: one pure function of the sources' tables, the aliases and the retention period."""
+"""The wanted graph: one pure function of the sources' tables, the corrections and the retention period."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -6,18 +6,21 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from graphdb_app.base.tables import EDGE_COLUMNS, Tables, no_edges
+from graphdb_app.base.tables import EDGE_COLUMNS, FORMER_IDS, Tables, no_edges
 from graphdb_app.graph.core import PERSON
 from graphdb_app.sources.merge import clashes, disagreements, files, records, retention
-from graphdb_app.sources.merge.aliases import Aliases
-from graphdb_app.sources.merge.identity import EXPORTED, LISTED, emails
-from graphdb_app.sources.merge.names import addresses
+from graphdb_app.sources.merge.aliases import Rows
+from graphdb_app.sources.merge.identity import EXPORTED, LISTED, by_preference, emails
+from graphdb_app.sources.merge.marks import marks_by_person, with_standing
+from graphdb_app.sources.merge.names import addresses, is_full_name
 from graphdb_app.sources.merge.resolving import CELL, END, EXACT, LINKED, Resolver
 from graphdb_app.sources.tables.plain import REFERENCE
 from graphdb_app.sources.tables.properties import stack
 from graphdb_app.sources.tables.values import among
 
 REFERRING_PROPERTIES = {("Project", "lead"): PERSON, (PERSON, "team"): "Team", ("File", "project"): "Project"}
+HINTS = {"names": "_names", "last_seen": "_last_seen", "only_coauthor": "_coauthor", "former_ids": FORMER_IDS}
+"""What the reader of an export says of a node in order to settle who it is. None of that is stored as it is."""
 
 
 @dataclass(frozen=True)
@@ -32,10 +35,16 @@ class Wanted:
     shared_addresses: list[str]
     matched: dict[str, int]
     """By label: how many nodes more than one source gives or mentions."""
+    bots: dict[str, str]
+    """By id, the names of those who were left out here as bots, and not already by a reader."""
 
 
 def build(
-    sources: Mapping[str, Tables], plain: Collection[str], aliases: Aliases = (), since: float | None = None
+    sources: Mapping[str, Tables],
+    plain: Collection[str],
+    aliases: Rows = (),
+    since: float | None = None,
+    marks: Rows = (),
 ) -> Wanted:
     """`plain` names the sources that are plain tables, and `since` is when the retention period starts."""
     sources = records.newest(sources)
@@ -47,6 +56,10 @@ def build(
     given: dict[str, list[pd.DataFrame]] = {}
     for name in names:
         for label, table in sources[name].nodes.items():
+            if name not in plain and "record" in sources[name].edges:
+                table = _with_hints(table, label, sources[name].edges)
+            elif label == PERSON and "left" in table:  # a list that records leavers vouches for the rest
+                table = table.assign(_current=True)
             given.setdefault(label, []).append(
                 table.assign(_origin=name, _rank=LISTED if name in plain else EXPORTED)
             )
@@ -55,24 +68,40 @@ def build(
         **{name: _nothing(edges) for name in ("origin", "record", REFERENCE) if name not in edges}
     )
 
-    resolver = Resolver({label: stack(tables) for label, tables in given.items()}, aliases)
+    stacked = {label: stack(tables) for label, tables in given.items()}
+    today = _todays_ids(stacked.get(PERSON))
+    aliases = tuple((today.get(alias, alias), today.get(id, id)) for alias, id in aliases)
+    marks = tuple((today.get(id, id), mark) for id, mark in marks)
+    resolver = Resolver(stacked, aliases, marks)
     ends, codes = _distinct_ends(edges, plain)
     found = resolver.resolve(ends)
     people = resolver.nodes[PERSON].assign(_person=resolver.known_as(resolver.nodes[PERSON]["id"]))
     listed, edges, disputes = disagreements.settled(
         resolver.nodes | {PERSON: people}, _between(edges, codes, found), names
     )
-    accounts = listed[PERSON]
+    accounts = listed[PERSON].assign(_certain=listed[PERSON]["id"].map(resolver.certain).fillna(-1))
+    marked = marks_by_person(accounts, marks)
+    if bots := [person for person, mark in marked.items() if mark == "bot"]:
+        listed[PERSON] = listed[PERSON][~among(accounts["_person"], bots)]
+        for end in ("source", "target"):
+            edges = edges[~((edges[f"{end}_label"] == PERSON) & among(edges[end], bots))]
     edges = records.events_once(records.facts_once(edges))
     edges = edges[edges["weight"] != 0].drop(columns=["record", REFERENCE])
     edges = edges[[*EDGE_COLUMNS, "origin", *sorted(set(edges) - {*EDGE_COLUMNS, "origin"})]]
 
     meant = ends[["label", "given"]].assign(id=found["id"][~found.index.duplicated()])
     nodes = {
-        label: _referring(label, _merged_people(accounts) if label == PERSON else _one_row_each(rows), meant)
+        label: _referring(label, _merged_people(rows) if label == PERSON else _one_row_each(rows), meant)
         for label, rows in sorted(listed.items())
         if len(rows)
     }
+    if PERSON in nodes:
+        nodes[PERSON] = with_standing(nodes[PERSON], listed[PERSON], edges, marked)
+    names_of = (
+        accounts.reindex(columns=["name"])["name"].groupby(accounts["_person"]).first()[bots].fillna("")
+        if bots
+        else {}
+    )
     references = meant[meant["label"] == PERSON][["given", "id"]]
     return Wanted(
         files.joined(Tables(nodes, _tidied(edges))),
@@ -81,7 +110,24 @@ def build(
         doubts | disputes | resolver.doubts,
         resolver.shared_addresses,
         _matched(resolver.nodes | {PERSON: accounts.assign(id=accounts["_person"])}, ends, found),
+        dict.fromkeys(resolver.bots, "") | dict(names_of),
     )
+
+
+def _with_hints(table: pd.DataFrame, label: str, edges: pd.DataFrame) -> pd.DataFrame:
+    if label == PERSON and "last_seen" not in table:
+        sent = edges[edges["source_label"] == PERSON]
+        table = table.assign(last_seen=table["id"].map(sent.groupby("source")["time"].max()).astype(float))
+    return table.rename(columns=HINTS)
+
+
+def _todays_ids(people: pd.DataFrame | None) -> dict[str, str]:
+    """For the corrections that were written when someone had another id."""
+    if people is None or FORMER_IDS not in people:
+        return {}
+    former = people[FORMER_IDS].set_axis(people["id"]).explode().dropna()
+    former = former[~former.isin(people["id"]) & ~former.duplicated(keep=False)]
+    return dict(zip(former, former.index, strict=True))
 
 
 def _matched(nodes: Mapping[str, pd.DataFrame], ends: pd.DataFrame, found: pd.DataFrame) -> dict[str, int]:
@@ -160,22 +206,26 @@ def _one_row_each(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _merged_people(accounts: pd.DataFrame) -> pd.DataFrame:
-    """`aliases` lists a person's other ids, and `emails` all their addresses if there are several."""
+    """`aliases` lists a person's other ids, and `emails` all their addresses if there are several.
+
+    `former_ids` are those that earlier versions gave them.
+    """
     renamed = accounts["id"] != accounts["_person"]
-    ordered = pd.concat([accounts[~renamed], accounts[renamed].sort_values("id", kind="stable")])
-    if "name" in ordered and renamed.any():  # of "Rao, Ishani" and "Ishani Rao", the latter
-        inverted = ordered["name"].astype("str").str.contains(",")
-        upright = (ordered["name"].notna() & ~inverted).groupby(ordered["_person"]).transform("any")
-        ordered = ordered.assign(
-            name=ordered["name"].mask(inverted & upright & (ordered["_rank"] == EXPORTED))
-        )
-    people = _one_row_each(
-        ordered.assign(id=ordered["_person"]).drop(columns=["_person", "emails"], errors="ignore")
+    ordered = (
+        by_preference(accounts.assign(_renamed=renamed), "_renamed")
+        if renamed.any() or "_last_seen" in accounts
+        else accounts
     )
+    if "name" in ordered and renamed.any():
+        ordered = ordered.assign(name=_best_names(ordered))
+    hints = ["_person", "_renamed", "_current", "emails", *HINTS.values()]
+    people = _one_row_each(ordered.assign(id=ordered["_person"]).drop(columns=hints, errors="ignore"))
     others = accounts[renamed]
     others = others[others["_origin"].notna() | ~others.index.isin(addresses(others["id"]).index)]
     found = emails(accounts)
+    former = accounts.get(FORMER_IDS, accounts["id"][:0]).explode().dropna().astype("str")
     for name, owners, items, least in (
+        ("former_ids", accounts["_person"].loc[former.index], former, 1),
         ("aliases", others["_person"], others["id"], 1),
         ("emails", accounts["_person"].loc[found.index], found, 2),
     ):
@@ -184,6 +234,15 @@ def _merged_people(accounts: pd.DataFrame) -> pd.DataFrame:
         if len(pairs):
             people[name] = people["id"].map(pairs.astype({name: object}).groupby("id")[name].agg(list))
     return people
+
+
+def _best_names(accounts: pd.DataFrame) -> pd.Series:
+    """Of an export's "aquill", "Quill, Ada" and "Ada Quill", only the last."""
+    names = accounts["name"].astype("str")
+    rivals = names[accounts["_person"].duplicated(keep=False)].dropna()
+    merit = rivals.map(is_full_name).astype(int) * 2 + ~rivals.str.contains(",")
+    worse = merit.index[merit < merit.groupby(accounts["_person"]).transform("max")]
+    return accounts["name"].mask(accounts.index.isin(worse) & (accounts["_rank"] == EXPORTED))
 
 
 def _referring(label: str, nodes: pd.DataFrame, meant: pd.DataFrame) -> pd.DataFrame:

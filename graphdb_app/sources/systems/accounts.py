@@ -20,7 +20,7 @@ _LIST = re.compile(
 )
 _LIST_HOST = re.compile(r"lists?\..+|googlegroups\.com|groups\.io")
 
-_vouched: ContextVar[Collection[str]] = ContextVar("vouched", default=())
+_marks: ContextVar[tuple[Collection[str], re.Pattern[str]] | None] = ContextVar("marks", default=None)
 
 
 @lru_cache(maxsize=2**16)
@@ -43,13 +43,17 @@ def not_a_person(name: str = "", email: str = "", login: str = "") -> str | None
         or _listed("bots", "addresses", email)
     ):
         return BOT
-    if not is_personal(email) and is_placeholder_name(login or name):
-        return PLACEHOLDER
-    return None
+    is_blank = is_placeholder_name(login or name) and (
+        email or not _listed("placeholders", "defaults", login or name)
+    )
+    return PLACEHOLDER if is_blank and not is_personal(email) else None
 
 
 def is_placeholder_name(name: str) -> bool:
-    return _listed("placeholders", "names", name.strip().casefold()) or bool(re.fullmatch(r"-+|\?+", name))
+    name = name.strip().casefold()
+    return any(_listed("placeholders", key, name) for key in ("names", "defaults")) or bool(
+        re.fullmatch(r"-+|\?+", name)
+    )
 
 
 def is_personal(email: str) -> bool:
@@ -62,13 +66,15 @@ def is_role(email: str) -> bool:
     """Whether people may share this address, as with dev@ or noreply@. An agent's own address is no role."""
     mailbox = (email := email.casefold()).partition("@")[0]
     shared = _listed("roles", "mailboxes", mailbox) or bool(_NO_REPLY.fullmatch(mailbox))
-    return shared and "@" in email and not _listed("bots", "addresses", email)
+    return shared and is_personal(email) and not _listed("bots", "addresses", email)
 
 
 def is_named_after(name: str, email: str) -> bool:
     """Whether the mailbox is the surname or the initials of a full name: Carla Ito may well be ci@."""
     parts, mailbox = name.casefold().split(), email.casefold().partition("@")[0]
-    return len(parts) == 2 and mailbox in (parts[1], parts[0][0] + parts[1][0]) and parts[0] != mailbox
+    if len(parts) != 2 or parts[0] == mailbox or parts[0] in email.casefold().partition("@")[2].split("."):
+        return False  # Acme Support <support@acme.example> is named after its company
+    return mailbox in (parts[1], parts[0][0] + parts[1][0])
 
 
 def login_of(email: str) -> str:
@@ -89,17 +95,23 @@ def wildcards(entries: Iterable[str]) -> re.Pattern[str]:
 
 
 @contextmanager
-def vouching(ids: Collection[str]) -> Iterator[None]:
-    """While a source is read, the accounts with these ids are people, whatever the rule says."""
-    token = _vouched.set(ids)
+def marking(people: Collection[str], bots: Iterable[str]) -> Iterator[None]:
+    """While a source is read, the roster outranks the rule: `people` are ids, and `bots` are `wildcards`."""
+    token = _marks.set((people, wildcards(bots)))
     try:
         yield
     finally:
-        _vouched.reset(token)
+        _marks.reset(token)
 
 
 def is_vouched(id: str) -> bool:
-    return id in _vouched.get()
+    marks = _marks.get()
+    return marks is not None and (id in marks[0] or id.removeprefix("mail:") in marks[0])
+
+
+def is_marked_bot(*texts: str) -> bool:
+    marks = _marks.get()
+    return marks is not None and any(marks[1].fullmatch(text.casefold()) for text in texts if text)
 
 
 def _listed(section: str, key: str, text: str) -> bool:

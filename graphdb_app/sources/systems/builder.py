@@ -11,7 +11,7 @@ import pandas as pd
 
 from graphdb_app.base.tables import EDGE_COLUMNS, Tables
 from graphdb_app.sources.reading import Reading
-from graphdb_app.sources.systems.accounts import BOT, is_personal, is_vouched, not_a_person
+from graphdb_app.sources.systems.accounts import BOT, is_marked_bot, is_personal, is_vouched, not_a_person
 from graphdb_app.sources.tables.values import from_seconds
 
 Node = tuple[str, str]
@@ -60,7 +60,8 @@ class Builder:
         A bot-like name costs only this mention, if the id also comes with a person's name.
         """
         node = ("Person", id)
-        reason = None if is_vouched(id) else not_a_person(name, email, login)
+        reason = BOT if is_marked_bot(id, name, email, login) else not_a_person(name, email, login)
+        reason = None if is_vouched(id) else reason
         if reason or node in self._excluded:
             self._called.setdefault(node, _cleaned(name) or _cleaned(login) or "")
             if reason:

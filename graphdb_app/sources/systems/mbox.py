@@ -22,7 +22,7 @@ from graphdb_app.sources.io import limits
 from graphdb_app.sources.io.files import suffix
 from graphdb_app.sources.options import SourceOptions
 from graphdb_app.sources.reading import Reading
-from graphdb_app.sources.systems.accounts import LIST, looks_like_list
+from graphdb_app.sources.systems.accounts import LIST, is_named_after, looks_like_list
 from graphdb_app.sources.systems.builder import CROWD, UNDATED, Builder, Node
 from graphdb_app.sources.systems.discarded_mail import is_discard_folder, is_discarded
 from graphdb_app.sources.systems.signatures import MBOX_SEPARATOR, mbox
@@ -121,8 +121,12 @@ def _is_list(address: str, lists: set[str]) -> bool:
 def _link(
     builder: Builder, messages: dict[str, _Message], lists: set[str], elsewhere: dict[str, str]
 ) -> None:
+    named = {each for message in messages.values() for each in (*message.writers, *message.recipients)}
+    # Rui Sales is no list, though sales@ usually is.
+    own = {address for name, address in named if looks_like_list(address) and is_named_after(name, address)}
+
     def is_list(address: str) -> bool:
-        if found := _is_list(address, lists):
+        if found := address.replace("@", ".") in lists if address in own else _is_list(address, lists):
             builder.exclude(f"mail:{address}", LIST)
         return found
 

@@ -65,7 +65,10 @@ def identify(path: Path, first_commit: str, name: str | None) -> Project:
     short = called.rpartition("/")[2]
     ending = "/".join(called.lower().split("/")[-2:])
     released = Ids(f"github:{ending}" if remote else f"git:{short}", f"git:{short}", short)
-    return Project(name or called, remote, released, [])
+    unnamed = Ids.of(remote.id if remote else f"git:{first_commit[:12]}")
+    if name and not remote:
+        return Project(name, None, Ids.of(f"git:{name}"), [unnamed, released])
+    return Project(name or called, remote, unnamed, [released])
 
 
 def remote_of(path: Path) -> Remote | None:
