@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 FOLDER = "graphdb-demo"
 REPOSITORY = "firmware"
-CODE_COMMANDS = ("ownership --files",)
+CODE_COMMANDS = ("ownership --files", "reviewers --diff HEAD~1", "codeowners")
 CONFIG = """\
 # Commands in this workspace never reach the database in NEO4J_URI.
 own_server = true

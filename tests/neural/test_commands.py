@@ -53,6 +53,7 @@ def test_sync_places_newcomers_without_training_and_forget_trains_anew(
         f"p{a},p{b}\n" for a, b in zip(graph.source, graph.target, strict=True)
     )
     load(people=people, mail=mail)
+    workspace.load(workspace.folder / "people.csv", keep=["hobby"])
     (workspace.folder / "graphdb.toml").write_text(CONFIG)
     workspace.config = read_config(workspace.folder)
     workspace.sync()

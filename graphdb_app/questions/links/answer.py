@@ -53,10 +53,10 @@ def links(facts: Facts, asked: Links) -> Answer:
         sources, rules = _starting(typed, rules, asked.person), replace(rules, open=rules.open & typed.ends)
     else:
         sources = _sources(graph, rules, asked.person)
-    is_person = graph.labelled(PERSON)
-    rules = replace(rules, open=rules.open & (suggestible(facts.work) | ~is_person))
+    around = suggestible(facts.work) | ~graph.labelled(PERSON)
+    rules = replace(rules, open=rules.open & around)
     if asked.person is None:
-        sources = sources[rules.open[sources]]
+        sources = sources[around[sources]]
     if asked.among:
         rules = replace(rules, open=rules.open & listed(graph, asked.among))
     predictor = bound(graph).scorer.predictor(typed.type) if typed else bound(graph)
