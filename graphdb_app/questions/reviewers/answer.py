@@ -72,7 +72,7 @@ def reviewers(facts: Facts, asked: Reviewers) -> Answer:
                     _files_of(facts, new) if new else history.files.changed[[history.tasks[change]]].indices
                 )
                 _note_learner(
-                    facts, touched, history.people[people[order]], len(best), "" if new else f" {task}"
+                    facts, touched, history.people[people[order]], len(best), "" if new else f" of {task}"
                 )
     table = pd.DataFrame(found, columns=list(COLUMNS)).astype({"person": int})
     if len(rows) and table.empty:
@@ -194,4 +194,4 @@ def _note_learner(facts: Facts, files: Ints, ranked: Ints, shown: int, which: st
     if learners:
         knows = "knows these files only a little" if known[learners[0]] else "has not worked on these files"
         name = facts.graph.nodes["name"].iloc[learners[0]]
-        notes.note(f"To spread the knowledge, have {name} review{which or ' it'} too, who {knows}.")
+        notes.note(f"To spread the knowledge{which}, also ask {name}, who {knows}.")
