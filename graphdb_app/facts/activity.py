@@ -3,11 +3,12 @@
 import time
 
 import numpy as np
+import pandas as pd
 
-from graphdb_app.base.arrays import Floats, Ints
+from graphdb_app.base.arrays import Bools, Floats, Ints
 from graphdb_app.base.times import DAY
 from graphdb_app.facts.work import Work
-from graphdb_app.graph.core import PERSON
+from graphdb_app.graph.core import PERSON, Graph
 from graphdb_app.graph.dates import dates
 
 SILENT_DAYS = 180
@@ -32,7 +33,27 @@ def acts(work: Work) -> tuple[Ints, Floats]:
     who = np.concatenate([graph.source[did], graph.target[met], people])
     when = np.concatenate([graph.time[did], graph.time[met], work.finished_at[tasks]])
     real = (when <= time.time()) & work.labelled(PERSON)[who]
+    if (credited := _credited(graph)).any():
+        rows = np.flatnonzero(np.isin(who, graph.target[credited]))
+        real[rows[_among(who[rows], when[rows], graph.target[credited], graph.time[credited])]] = False
     return who[real], when[real]
+
+
+def _credited(graph: Graph) -> Bools:
+    """The events in which a commit's author names a co-author, who may have done their part years before."""
+    credited = graph.typed("COAUTHORED").copy()
+    if credited.any():  # without such a task it is a plain tie, in which both ends take part
+        assigned = graph.typed("ASSIGNED_TO")
+        credited[credited] = _among(
+            graph.target[credited], graph.time[credited], graph.source[assigned], graph.time[assigned]
+        )
+    return credited
+
+
+def _among(who: Ints, when: Floats, others: Ints, their_times: Floats) -> Bools:
+    return np.asarray(
+        pd.MultiIndex.from_arrays([who, when]).isin(pd.MultiIndex.from_arrays([others, their_times]))
+    )
 
 
 def last_active(work: Work) -> Floats:
@@ -44,7 +65,7 @@ def last_active(work: Work) -> Floats:
     graph = work.graph
     last, reached = np.full(graph.size, np.nan), np.full(graph.size, np.nan)
     np.fmax.at(last, *acts(work))
-    for ends, types in ((graph.target, PASSIVE), (graph.source, (ASKED,))):
+    for ends, types in ((graph.target, (*PASSIVE, "COAUTHORED")), (graph.source, (ASKED,))):
         passive = graph.typed(*types) & (graph.time <= time.time())
         np.fmax.at(reached, ends[passive], graph.time[passive])
     planned = work.open & (dates(graph, "due") >= work.recency.now)

@@ -28,6 +28,8 @@ from graphdb_app.sources.systems.accounts import BOT, PLACEHOLDER, looks_like_li
         ({"name": "Claude", "email": "claude@example.com"}, None),
         ({"name": "Claude", "email": "noreply@anthropic.com"}, BOT),
         ({"login": "claude"}, BOT),
+        ({"name": "Ada Quill", "email": "github@quill.example"}, None),
+        ({"name": "Lan Ci", "email": "lan@example.com"}, None),
         ({"name": "Helper", "email": "7+Copilot@users.noreply.github.com"}, BOT),
         ({"name": "Ubuntu", "email": "ubuntu@ip-10-0-0-1.ec2.internal"}, PLACEHOLDER),
         ({"name": "Administrator", "email": "admin@example.com"}, PLACEHOLDER),

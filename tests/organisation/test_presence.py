@@ -177,3 +177,12 @@ def test_silence_is_final_where_almost_nobody_returns_from_it(build, seasonal):
     assert ids(graph, suggestible(Work(graph))) == ["ada", "bo", "cy", "di", *["quiet"] * seasonal]
     suggested = on_graph("links")(graph, person="bo", method="adamic-adar").rows["target"]
     assert sorted(suggested) == ["cy", "di", *["quiet"] * seasonal]
+
+
+def test_being_named_as_a_co_author_is_no_return(build):
+    graph = build(
+        """old ASSIGNED_TO t1 2020-01-01; paper COAUTHORED fellow 2020-01-01; paper COAUTHORED fellow 2025-01-01
+        ada ASSIGNED_TO t2 2025-01-01; old ASSIGNED_TO t2 2025-01-01; ada COAUTHORED old 2025-01-01""",
+        t2={"done": "2025-01-01"},
+    )
+    assert here(graph) == ["ada", "fellow", "paper"]

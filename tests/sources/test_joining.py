@@ -46,6 +46,8 @@ def groups(catalog):
             ["a b", "c", "d"],
         ),
         ([f"aq <aq@{NO_REPLY}>", f"x <7+aq@{NO_REPLY}>", f"y <7+new@{NO_REPLY}>"], ["7+aq 7+new aq"]),
+        (["aq7 <a@one.example>", f"Ada <aq7@{NO_REPLY}>"], ["a aq7"]),
+        (["maria <a@one.example>", f"M <maria@{NO_REPLY}>"], ["a", "maria"]),
         (["Ada Quill <a@one.example>", "Ada Marsh <a@one.example>", "Ada Marsh <b@two.example>"], ["a b"]),
         (
             ["Ada Quill <dev@one.example>", "Bo Marsh <dev@one.example>", "Ada Quill <a@two.example>"],

@@ -12,6 +12,8 @@ from graphdb_app.sources.systems.accounts import is_placeholder_name, login_of
 
 BY_ADDRESS = ("mail:", "git:")
 """In mail and in git, one person has an id for each of their addresses."""
+DISTINCTIVE = 10
+"""A shorter login of letters alone may be someone else's first name."""
 _SYSTEM = re.compile(r"(jira|slack|github|gitlab|trello):")
 """Their accounts are the same in every export."""
 _ACCOUNT_NUMBER = re.compile(r"(\d+)\+")
@@ -61,7 +63,13 @@ def joined(
                 people.initials[group].setdefault(key, set()).add(letters)
     people.join(by_login.values())
     after_logins = groups.map(people.of)
-    people.join(chain.from_iterable(map(_namesakes, by_name.values())))
+    signed = names[accounts["id"][names.index].str.startswith(BY_ADDRESS).to_numpy()].str.lower()
+    signing_with_login = (
+        {group, *by_login[name]}
+        for group, name in zip(groups[signed.index].tolist(), signed.tolist(), strict=True)
+        if name in by_login and group not in apart and (len(name) >= DISTINCTIVE or not name.isalpha())
+    )
+    people.join(chain(*map(_namesakes, by_name.values()), signing_with_login))
     return after_logins, groups.map(people.of)
 
 

@@ -26,6 +26,7 @@ _marks: ContextVar[tuple[Collection[str], re.Pattern[str]] | None] = ContextVar(
 @lru_cache(maxsize=2**16)
 def not_a_person(name: str = "", email: str = "", login: str = "") -> str | None:
     """`BOT` or `PLACEHOLDER` if the account is one. A real address or login outweighs a blank name."""
+    is_pipeline = name.endswith(" CI") and not name.isupper()  # unlike the surname Ci
     name, email, login = (text[:200].strip().casefold() for text in (name, email, login))
     login = login or login_of(email)
     mailbox = "" if is_named_after(name, email) else email.partition("@")[0]
@@ -39,6 +40,8 @@ def not_a_person(name: str = "", email: str = "", login: str = "") -> str | None
         name = mailbox = ""  # a surname
     if (
         any(_listed("bots", "anywhere", text) or _NO_REPLY.fullmatch(text) for text in (name, mailbox, login))
+        or any(_listed("bots", "names", text) for text in (name, login))
+        or is_pipeline
         or _listed("bots", "logins", login)
         or _listed("bots", "addresses", email)
     ):
