@@ -12,8 +12,10 @@ import numpy as np
 import pandas as pd
 
 from graphdb_app.facts.activity import ASKED, BUILT_ON, PASSIVE
+from graphdb_app.facts.ownership.files import CHANGED, FILE, Files
+from graphdb_app.facts.ownership.knowledge import ROLES
 from graphdb_app.facts.presence import FLAGS, MARKS
-from graphdb_app.facts.work import DROPPED, FINISHED, UNFINISHED
+from graphdb_app.facts.work import DROPPED, FINISHED, UNFINISHED, Work
 from graphdb_app.graph.core import PERSON, Graph
 from graphdb_app.graph.dates import dates
 from graphdb_app.graph.people import SHARED_TYPES
@@ -23,11 +25,12 @@ from graphdb_app.store.pull import MODEL_LABELS
 TYPES = (
     *("REPORTS_TO", "MEMBER_OF", "HAS_SKILL", "WORKS_ON", "ASSIGNED_TO", "PART_OF", "DEPENDS_ON", "REQUIRES"),
     *("OWNS", "AFFECTS", "THREATENS", "INTERACTED", *SHARED_TYPES.values(), *PASSIVE, BUILT_ON, ASKED),
+    *(CHANGED, *ROLES, "COAUTHORED"),
 )
 """The types that mean something to a question."""
-DATES = ("created", "start", "done", "due", "left")
+DATES = ("created", "start", "done", "due", "left", "deleted")
 NUMBERS = ("estimate", "duration", "probability", "impact")
-WORDS = {"status": (*FINISHED, *DROPPED, *UNFINISHED), "kind": ("summary", "milestone"), **MARKS}
+WORDS = {"status": (*FINISHED, *DROPPED, *UNFINISHED), "kind": ("summary", "milestone", "commit"), **MARKS}
 LINKS = ("fs", "ff", "ss", "sf", "finishtostart", "finishtofinish", "starttostart", "starttofinish")
 
 
@@ -38,7 +41,7 @@ class Pseudonyms:
         self._random = np.random.default_rng(secrets.randbits(128))
         nodes = pd.concat([graph.nodes[["label", "id"]] for graph in graphs]).drop_duplicates()
         nodes = nodes.iloc[self._random.permutation(len(nodes))].reset_index(drop=True)
-        self._labels = self._numbered(nodes["label"], "Other", MODEL_LABELS)
+        self._labels = self._numbered(nodes["label"], "Other", (*MODEL_LABELS, FILE))
         self._types = self._numbered(
             [name for graph in graphs for name in graph.events["type"].cat.categories], "TYPE", TYPES
         )
@@ -57,8 +60,13 @@ class Pseudonyms:
             nodes[name] = pd.to_numeric(old[name].astype("str"), errors="coerce").fillna(graded).astype(float)
         for name in old.columns.intersection(list(WORDS)):
             nodes[name] = _among(old[name], WORDS[name])
-        for name in old.columns.intersection(FLAGS):
+        for name in old.columns.intersection([*FLAGS, "shallow"]):
             nodes[name] = old[name].isin([True])
+        if (files := Files(Work(graph))).all.any():
+            # Each part of a path gets a number, which keeps the shape of the tree.
+            parts = pd.Series(files.paths, dtype="str")[files.all].str.split("/").explode()
+            nodes["path"] = parts.map(self._numbered(parts, "Part")).groupby(level=0).agg("/".join)
+            nodes["project"], nodes["exists"] = ids.reindex(files.project).array, files.living
         if "lead" in old:
             nodes["lead"] = _renamed(old["lead"], graph, ids, PERSON)
         for name in old.columns.intersection(["team", "department", "role"]):

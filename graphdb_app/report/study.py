@@ -54,19 +54,24 @@ class Study:
     pseudonymous: bool = False
     methods: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     """By analysis: how graphdb.toml has it done."""
+    with_files: Graph | None = None
+    """The same selection with its files, if it has any, for the questions that read who knows the code."""
 
     def pseudonymised(self) -> "Study":
-        names = Pseudonyms([self.graph, *(graph for _, graph in self.synced)])
+        names = Pseudonyms([self.graph, self.with_files or self.graph, *(graph for _, graph in self.synced)])
         return replace(
             self,
             graph=names.graph(self.graph),
+            with_files=self.with_files and names.graph(self.with_files),
             adverse=names.types(self.adverse),
             synced=[(time, names.graph(graph)) for time, graph in self.synced],
             pseudonymous=True,
         )
 
     def without_people_in_names(self) -> "Study":
-        return self if self.pseudonymous else replace(self, graph=masked(self.graph))
+        if self.pseudonymous:
+            return self
+        return replace(self, graph=masked(self.graph), with_files=self.with_files and masked(self.with_files))
 
     def ask(self, analysis: str, facts: Facts, **options: Any) -> Answer:
         """By the configured method, or by the default if that needs properties that pseudonyms have replaced."""
@@ -83,6 +88,10 @@ class Study:
     @cached_property
     def facts(self) -> Facts:
         return Facts(self.whole, self.adverse)
+
+    @cached_property
+    def code_facts(self) -> Facts:
+        return Facts(self.with_files, self.adverse) if self.with_files else self.facts
 
     @cached_property
     def whole(self) -> Graph:
@@ -191,11 +200,11 @@ class Study:
 
     @cached_property
     def key_people(self) -> Answer:
-        return self.ask("stakeholders", self.facts, top=KEY_PEOPLE)
+        return self.ask("stakeholders", self.code_facts, top=KEY_PEOPLE)
 
     @cached_property
     def weak_spots(self) -> Answer:
-        return self.ask("what-if", self.facts)
+        return self.ask("what-if", self.code_facts)
 
     @cached_property
     def plans(self) -> Answer:
@@ -203,7 +212,7 @@ class Study:
 
     @cached_property
     def assignees(self) -> Answer:
-        return self.ask("assign", self.facts, top=1)
+        return self.ask("assign", self.code_facts, top=1)
 
     @cached_property
     def introductions(self) -> Answer:

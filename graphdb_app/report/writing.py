@@ -39,11 +39,15 @@ def privacy_of(file: Path) -> Privacy:
 def write_report(session: Session, file: Path, selection: Selection, privacy: Privacy) -> None:
     files = session.files
     check_destination(session, file)
+    if session.sync_runs is None:  # a sync shares one already
+        session.share_pull(LINK_COLUMNS)
     graph = session.facts(selection, Needs(columns=LINK_COLUMNS)).graph
+    code = session.facts(selection, Needs(files=True))
     sizing.make_room("report", graph, BYTES_PER_ITEM)
     selected = selection != Selection()
     synced = [] if selected else snapshots.kept(files.snapshots)
     study = Study(graph, files.config.adverse, synced, selected, methods=chosen_methods(files.config))
+    study = replace(study, with_files=code.graph) if code.knowledge.has_files else study
     study = study.pseudonymised() if privacy.pseudonymous else study
     study = replace(study.without_people_in_names(), groups_only=True) if privacy.groups_only else study
     # Pseudonyms are new each time, so a model of them would only push a useful one out.

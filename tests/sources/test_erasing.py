@@ -34,7 +34,7 @@ def company(folder):
     )
     folder.write(
         "tasks.csv",
-        "id,title,project,assignee,reviewers,notes,approved_by\n"
+        "id,title,project,assignee,informed,notes,approved_by\n"
         "t6,Zebulon Quixote's plan,Cover for Zebulon Quixote,p1,Ada Quill;Zebulon Quixote,"
         'ask ZQ@example.com.,"Quixote, Zebulon"\n',
     )
@@ -57,7 +57,7 @@ def test_no_stored_text_keeps_the_name_or_address_now_or_later(company, nodes, e
         assert not [word for word in ("zeb", "quixote", "zq@") if word in stored(company)]
         assert nodes(catalog, "Task")["t6"] == {
             "title": "[forgotten]'s plan",
-            "reviewers": "Ada Quill;[forgotten]",
+            "informed": "Ada Quill;[forgotten]",
             "notes": "ask [forgotten].",
         }
         (project,) = nodes(catalog, "Project")
