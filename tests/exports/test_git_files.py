@@ -133,3 +133,10 @@ def test_only_new_commits_are_read_and_a_rewritten_history_is_noticed(tmp_path, 
     git(path, "reset", "--hard", "HEAD~2")
     git(path, *add, "five")
     assert newly_read() == (1, ["five", "one", "two"])
+
+
+def test_a_long_history_is_no_long_field(tmp_path, monkeypatch):
+    path = repository(tmp_path / "kiln", *(commit(ADA, "one", "a/a") for _ in range(30)))
+    monkeypatch.setattr(history.limits, "LARGEST_FIELD", 1000)
+    monkeypatch.setattr(history, "CHUNK", 7)
+    assert named(read(path, "git"), "CHANGED") == {"one>a/a": 30}

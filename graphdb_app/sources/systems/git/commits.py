@@ -42,7 +42,14 @@ def read(path: Path, options: SourceOptions, earlier: bytes | None = None) -> Re
     commits = history.commits(path, memo.unpacked(earlier, version))
     as_read = memo.packed(commits, version)
     misdated = mend_dates(commits, time.time())
-    repository = _Repository(path, commits, options.name)
+    builder = _built(path, commits, options.name)
+    del commits  # before the tables are made, which is when memory peaks
+    lines = [("doubt", misdated, "commits with an impossible date, dated by the history around them")]
+    return replace(builder.reading(), lines=[*lines] if misdated else [], memo=as_read)
+
+
+def _built(path: Path, commits: list[Commit], name: str | None) -> Builder:
+    repository = _Repository(path, commits, name)
     for commit in reversed(commits):
         repository.add(commit)
     for merge, merged in _merges(commits):
@@ -55,8 +62,7 @@ def read(path: Path, options: SourceOptions, earlier: bytes | None = None) -> Re
         repository.builder.notes.append(
             f"{path} is a shallow clone, so its older history is missing. `git fetch --unshallow` gets it."
         )
-    lines = [("doubt", misdated, "commits with an impossible date, dated by the history around them")]
-    return replace(repository.builder.reading(), lines=[*lines] if misdated else [], memo=as_read)
+    return repository.builder
 
 
 def _main_line(commits: list[Commit]) -> list[Commit]:
@@ -93,6 +99,7 @@ class _Repository:
             name=project.name,
             shallow=self.cut_off or None,
             aliases=former,
+            exported_as=project.remote and project.remote.exported_as,
             former_ids=former,
         )
         self.people = People(self.builder, path, project, commits)

@@ -63,9 +63,9 @@ def commits(repository: Path, known: Mapping[str, Commit]) -> list[Commit]:
 
     A merge lists no changes. A new mode, or a new version of a submodule, is no change.
     """
-    listing = "".join(_words(repository, "rev-list", "--topo-order", "--parents", "HEAD", "--"))
+    listing = _words(repository, "rev-list", "--topo-order", "--parents", "HEAD", "--", end=b"\n")
     order, new = [], []
-    for sha, *parents in map(str.split, listing.splitlines()):
+    for sha, *parents in map(str.split, listing):
         order.append(sha)
         if sha not in known or known[sha].parents != parents:  # as after deepening a shallow clone
             new.append(sha)
@@ -88,7 +88,7 @@ def _log(repository: Path, shas: list[str], renames: str) -> Iterator[Commit]:
             old_path = next(words) if status[0] == "R" else None
             path = sys.intern(next(words))
             if _SUBMODULE not in (old_mode, mode) and (old_path or content != old_content):
-                commit.changes.append(Change(status, path, old_path))
+                commit.changes.append(Change(sys.intern(status), path, old_path))
             continue
         if commit:
             yield commit
@@ -97,8 +97,8 @@ def _log(repository: Path, shas: list[str], renames: str) -> Iterator[Commit]:
         )
         coauthors, reviewers = messages.trailers(message)
         commit = Commit(
-            sha=word,
-            parents=parents.split(),
+            sha=sys.intern(word),
+            parents=list(map(sys.intern, parents.split())),
             author=(sys.intern(name), sys.intern(email)),
             time=_seconds(time),
             committer=(sys.intern(committer), sys.intern(address)),
@@ -141,8 +141,8 @@ def mailmapped(repository: Path, identities: Iterable[Identity]) -> dict[Identit
     """Asked separately, because `git log` does not apply the mailmap to trailers."""
     asked = list(identities)
     lines = "".join("{} <{}>\n".format(*(re.sub(r"[<>\n]", "", part) for part in each)) for each in asked)
-    answers = "".join(_words(repository, "check-mailmap", "--stdin", given=lines)).split("\n")
-    parts = (answer.removesuffix(">").rpartition("<") for answer in answers)
+    answers = _words(repository, "check-mailmap", "--stdin", given=lines, end=b"\n")
+    parts = (answer.removesuffix(">").rpartition("<") for answer in list(answers))
     return {each: (name.strip(), email) for each, (name, _, email) in zip(asked, parts, strict=False)}
 
 
@@ -167,8 +167,10 @@ def is_partial(repository: Path) -> bool:
     return bool(ask(repository, "config", "--get-regexp", r"promisor$|^extensions\.partialclone$"))
 
 
-def _words(repository: Path, *arguments: str, given: str = "", index: Path | None = None) -> Iterator[str]:
-    """A command's output as it comes, split at each NUL."""
+def _words(
+    repository: Path, *arguments: str, given: str = "", index: Path | None = None, end: bytes = b"\0"
+) -> Iterator[str]:
+    """A command's output as it comes, split at each `end`."""
     environment = {
         name: value
         for name, value in os.environ.items()
@@ -198,7 +200,7 @@ def _words(repository: Path, *arguments: str, given: str = "", index: Path | Non
             assert process.stdout
             rest = b""
             while piece := process.stdout.read(limits.MB):
-                *whole, rest = (rest + piece).split(b"\0")
+                *whole, rest = (rest + piece).split(end)
                 if len(rest) > limits.LARGEST_FIELD:
                     raise InputError(
                         f"{repository} has a field of more than {limits.LARGEST_FIELD // limits.MB} MB."

@@ -51,7 +51,7 @@ def _commit(sha: str, subject: str, time: float, committed: float, *lists: list[
     parents, signers, coauthors, reviewers, tickets, changes = lists
     author, committer = _identities(signers)
     return Commit(
-        *(sha, parents, author, time, committer, committed, subject),
+        *(sys.intern(sha), list(map(sys.intern, parents)), author, time, committer, committed, subject),
         *(tuple(_identities(coauthors)), tuple(_identities(reviewers)), tuple(tickets)),
         list(map(Change, changes[::3], map(sys.intern, changes[1::3]), changes[2::3])),
     )

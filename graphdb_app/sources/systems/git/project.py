@@ -34,6 +34,11 @@ class Remote:
         is_gitlab = "gitlab" in self.host or self.path.count("/") > 1
         return f"gitlab:{self.path}" if is_gitlab else f"github:{self.path.lower()}"
 
+    @property
+    def exported_as(self) -> str | None:
+        """The project's id in an export from GitHub Enterprise, which leaves out the host."""
+        return self.tracker if self.tracker.startswith("github:") and self.tracker != self.id else None
+
 
 @dataclass(frozen=True)
 class Ids:
