@@ -124,11 +124,11 @@ def _departed(cover: Cover, area: int, leavers: Ints, share: float, holders: int
         return [] if holders else ["no change to it is on record"]
     if holders and share < 0.5:
         return []
-    extent = "" if holders else "orphaned: " if share > 1 - 1e-9 else "all but orphaned: "
-    return [
-        f"{extent}{percent(share)} of what was known of it went with people who are gone, above all "
-        f"{names.iloc[leavers[0]]}, who {cover.told(area, leavers[0])}"
-    ]
+    first = f"{names.iloc[leavers[0]]}, who {cover.told(area, leavers[0])}"
+    who = f"people who are gone, above all {first}" if len(leavers) > 1 else f"{first}, and is gone"
+    if share > 1 - 1e-9:
+        return [f"known only to {who}"]
+    return [f"{'all but orphaned: ' * (not holders)}{percent(share)} of what was known of it went with {who}"]
 
 
 def _stored(areas: Areas, rows: pd.DataFrame) -> tuple[Stored, ...]:

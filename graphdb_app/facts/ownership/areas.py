@@ -10,6 +10,7 @@ from scipy import sparse
 from graphdb_app.base.arrays import Bools, Floats, Ints
 from graphdb_app.base.matrices import (
     counts,
+    entries,
     first_in_row,
     flipped,
     keep_columns,
@@ -65,19 +66,19 @@ class Areas:
     def cut(cls, knowledge: Knowledge, files: Ints) -> "Areas":
         """A file belongs to the innermost folder that is an area, unless it is one itself.
 
-        Top folders are areas. So is a sizeable folder within a large one, or within one that someone else knows
-        best; and a busy file of a large folder that someone else knows best.
+        Top folders are areas. So is a sizeable folder within a large one, or one that whoever knows its
+        parent best does not hold. So is a busy file of a large area, on that last ground.
         """
         tree, churn = knowledge.files.tree, knowledge.churn
         chosen = np.isin(np.arange(len(churn)), files)
         inside = flipped(keep_rows(tree.within, chosen))
         whole = (inside @ churn)[tree.root]
         whole[whole == 0] = np.inf
-        share, best = inside @ churn / whole, _best(inside @ knowledge.by_file)
+        share, known = inside @ churn / whole, sparse.csr_array(inside @ knowledge.by_file)
 
         above = tree.parent.clip(0)
         sizeable = (share >= SMALLEST_SHARE) | (counts(inside) >= SEVERAL)
-        apart = sizeable & ((share[above] > LARGE) | ((best != best[above]) & (best >= 0)))
+        apart = sizeable & ((share[above] > LARGE) | _lacks(known, _best(known)[above]))
         is_area = (tree.parent < 0) | (tree.parent[above] < 0) | apart
         area = np.arange(len(tree.paths))
         for folder in np.flatnonzero(~is_area):
@@ -88,7 +89,7 @@ class Areas:
         rest = sparse.csr_array((np.ones(len(files)), (home, files)), shape=inside.shape)
         alone = large & (churn[files] / whole[home] >= SMALLEST_SHARE)
         alone &= np.bincount(knowledge.changes["file"], minlength=len(churn))[files] >= SEVERAL
-        alone &= _best(knowledge.by_file[files]) != _best(rest @ knowledge.by_file)[home]
+        alone &= _lacks(knowledge.by_file[files], _best(rest @ knowledge.by_file)[home])
         paths = pd.Series(knowledge.files.paths[files], dtype=object)
         folders = paths[~alone].groupby(home[~alone]).transform(_common_folder)
         return cls(knowledge, files, paths.where(alone, folders).tolist())
@@ -131,6 +132,11 @@ class Areas:
 
 def _best(known: sparse.csr_array) -> Ints:
     return first_in_row(largest(sparse.csr_array(known), 1))
+
+
+def _lacks(known: sparse.csr_array, people: Ints) -> Bools:
+    """For each row, whether its person knows too little of it to hold it."""
+    return np.asarray(entries(known, np.arange(len(people)), people.clip(0)) < ENOUGH * row_max(known))
 
 
 def _common_folder(paths: pd.Series) -> str:

@@ -82,11 +82,14 @@ class Knowledge:
         worth = parts["worth"] * parts.pop("role")
         session = parts.groupby(["file", "person", "wrote", day], sort=False).ngroup()
         parts["worth"] = worth / np.bincount(session)[session]
-        written = parts["wrote"] & ~session.duplicated()
-        backwards = written[::-1].astype(int)
-        later = backwards.groupby(parts["file"]).cumsum()
-        own = backwards.groupby([parts["file"], parts["person"]]).cumsum()
-        parts["worth"] *= np.exp2(-((later - own) / HALVING_CHANGES).clip(upper=60))
+        written = (parts["wrote"] & parts["time"].notna() & ~session.duplicated()).astype(int)
+
+        def on_later_days(*keys: pd.Series) -> pd.Series:
+            after = written[::-1].groupby(list(keys)).cumsum() - written
+            return after.groupby([*keys, day]).transform("min")
+
+        by_others = on_later_days(parts["file"]) - on_later_days(parts["file"], parts["person"])
+        parts["worth"] *= np.exp2(-(by_others / HALVING_CHANGES).clip(upper=60))
         return parts
 
     @cached_property

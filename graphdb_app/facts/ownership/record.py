@@ -40,10 +40,9 @@ class Record:
         number, recent, latest = done
         total = self.changes[group]
         verb = "made" if made else "reviewed or merged"
-        told = (
-            f"{verb} {number:,.0f} of its {count(total, 'change')}" if total > 1 else f"{verb} its one change"
-        )
-        if recent and self.recent[group] < total:
+        part = "all" if number == total else f"{number:,.0f} of"
+        told = f"{verb} {part} its {count(total, 'change')}" if total > 1 else f"{verb} its one change"
+        if recent and self.recent[group] < total and number < total:
             told += f" ({recent:,.0f} of the last year's {self.recent[group]:,})"
         if not np.isnan(latest):
             told += f"{', the latest' if number > 1 else ''} on {day(latest)}"
