@@ -31,7 +31,7 @@ def git(path: Path, *arguments: str, given: bytes = b"") -> None:
 
 
 def generated(size: int) -> Iterator[str]:
-    """In numpy's proportions: a person for 20 commits, a file for 8, and a merge for every three others."""
+    """In numpy's proportions: a person for 20 commits, a file for about 10, and a merge for every three others."""
     chance = random.Random(0)
     people, folders = max(size // 20, 2), max(size // 160, 2)
     for n in range(1, size + 1):

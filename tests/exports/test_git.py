@@ -107,6 +107,7 @@ def test_sweeping_commits_make_no_experts_and_no_colleagues(tmp_path):
         commit(CY, "large", *many),
         commit(CY, "imported", *(f"part{n % 7}/{n}.py" for n in range(60))),
         commit(CY, "wide", *(f"part{n}/{n}.py" for n in range(7))),
+        commit(CY, "Reformat with black", *many[:10]),
         commit(BEN, "five", "oven/0.py"),
     )
     reading = read(path, "git")

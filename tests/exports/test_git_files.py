@@ -41,7 +41,7 @@ def test_commits_that_show_no_knowledge(tmp_path, changes):
     assert len(existing(reading)) == len(CORE + REST)
 
 
-def test_a_new_mode_is_no_change_and_the_message_decides_nothing(tmp_path):
+def test_a_new_mode_is_no_change_and_a_small_edit_counts_whatever_it_is_called(tmp_path):
     path = repository(tmp_path / "kiln", *BASE, commit(CY, "Reformat whitespace", "core/0.py", "ui/0.txt"))
     git(path, "update-index", "--chmod=+x", "core/1.py")
     git(path, "-c", "user.name=Di", "-c", "user.email=di@example.com", "commit", "-m", "mode")

@@ -15,8 +15,17 @@ from graphdb_app.sources.systems.git.history import Change, Commit
 MOST_AREAS = 6
 FEW_FILES = 5
 """Editing up to this many files is no sweep, however small the repository is."""
+MANY_FILES = 10
+"""From this many edited files on, a commit that says that it only reformats is believed."""
 MERE_MOVE = 80
 """A moved file that stays this many percent alike has only had its imports and the like mended."""
+
+_REFORMATTING = re.compile(
+    r"\bre-?(format|indent)|\b(prettier|clang-format|[gc]ofmt|rustfmt|isort|whitespace|line endings)\b"
+    r"|\b(apply|applied|run|ran|with|using) (black|ruff|(the )?formatt\w+)\b|^(style|format(ting)?)\b"
+    r"|\b(licen[sc]e|copyright) (header|year)",
+    re.IGNORECASE,
+)
 
 
 class Code:
@@ -47,7 +56,7 @@ class Code:
         for commit in reversed(commits):
             changes = [each for each in commit.changes if each.path in self.own]
             # The first commit of a shallow clone seems to add every file.
-            if (shallow and not commit.parents) or self._sweeps(changes, len(existing)):
+            if (shallow and not commit.parents) or self._sweeps(changes, len(existing), commit.subject):
                 self.sweeping.add(commit.sha)
             for change in changes:
                 (existing.discard if change.status == "D" else existing.add)(change.path)
@@ -68,9 +77,11 @@ class Code:
         paths = (each.path for each in commit.changes if each.path in self.own and _is_writing(each))
         return list(dict.fromkeys(paths))
 
-    def _sweeps(self, changes: list[Change], existing: int) -> bool:
+    def _sweeps(self, changes: list[Change], existing: int, subject: str) -> bool:
         edited = [each for each in changes if each.status not in ("A", "D")]
         if len(edited) > min(MOST_FILES, max(FEW_FILES, existing / 2)):
+            return True
+        if len(edited) >= MANY_FILES and _REFORMATTING.search(subject):
             return True
         # New files are their author's, unless so many arrive all over the tree that they were imported.
         spread = changes if len(changes) > MOST_FILES else edited

@@ -21,7 +21,7 @@ from graphdb_app.sources.systems.git.history import Commit
 from graphdb_app.sources.systems.git.people import People
 from graphdb_app.sources.systems.git.project import identify, remote_of
 
-VERSION = 4
+VERSION = 5
 """Of what the reader gives. Raising it has every saved repository read again."""
 LARGEST_MERGE = 100
 RECENT = 365 * DAY
