@@ -143,7 +143,7 @@ def _people(chance: random.Random) -> list[Person]:
 
 def _history(chance: random.Random, people: list[Person]) -> tuple[list[Row], list[Row]]:
     teams: dict[str, list[Person]] = defaultdict(list)
-    crews: dict[str, list[Person]] = defaultdict(list)
+    staffed: dict[str, list[Person]] = defaultdict(list)
     for person in people:
         teams[person.team].append(person)
     opens = {
@@ -155,14 +155,14 @@ def _history(chance: random.Random, people: list[Person]) -> tuple[list[Row], li
     for day in (day for day in range(DAYS) if (START + timedelta(day)).weekday() < 5):
         here = [person for person in people if person.is_here(day)]
         for project in (name for name, opened in opens.items() if opened <= day):
-            if len(crews[project]) < 5 or chance.random() < 0.045:
-                _recruit(chance, project, crews[project], here)
-            crew = [person for person in crews[project] if person.is_here(day)]
-            if crew and chance.random() < 0.5:
+            if len(staffed[project]) < 5 or chance.random() < 0.045:
+                _recruit(chance, project, staffed[project], here)
+            members = [person for person in staffed[project] if person.is_here(day)]
+            if members and chance.random() < 0.5:
                 number = sum(map(len, tasks.values())) + 1
-                tasks[project].append(_task(chance, number, project, day, crew, tasks[project]))
+                tasks[project].append(_task(chance, number, project, day, members, tasks[project]))
         for person in chance.choices(here, [each.energy for each in here], k=32):
-            other, type = _counterpart(chance, person, teams, crews, here)
+            other, type = _counterpart(chance, person, teams, staffed, here)
             if other is not person and other.is_here(day):
                 person.contacts.append(other)
                 other.contacts.append(person)
@@ -174,18 +174,18 @@ def _history(chance: random.Random, people: list[Person]) -> tuple[list[Row], li
     ), interactions
 
 
-def _recruit(chance: random.Random, project: str, crew: list[Person], here: list[Person]) -> None:
-    free = [each for each in here if each.team in PROJECTS[project].split() and each not in crew]
-    pull = [each.energy * (1 + sum(other in crew for other in each.contacts[-20:])) for each in free]
-    crew += chance.choices(free, pull)
-    crew[-1].projects.append(project)
+def _recruit(chance: random.Random, project: str, members: list[Person], here: list[Person]) -> None:
+    free = [each for each in here if each.team in PROJECTS[project].split() and each not in members]
+    pull = [each.energy * (1 + sum(other in members for other in each.contacts[-20:])) for each in free]
+    members += chance.choices(free, pull)
+    members[-1].projects.append(project)
 
 
 def _counterpart(
     chance: random.Random,
     person: Person,
     teams: dict[str, list[Person]],
-    crews: dict[str, list[Person]],
+    staffed: dict[str, list[Person]],
     here: list[Person],
 ) -> tuple[Person, str]:
     draw, recent = chance.random(), person.contacts[-30:]
@@ -194,14 +194,14 @@ def _counterpart(
     if recent and draw < 0.76:
         return chance.choice(chance.choice(recent).contacts[-30:]), "met"
     if person.projects and draw < 0.88:
-        return chance.choice(crews[chance.choice(person.projects[-2:])]), "reviewed"
+        return chance.choice(staffed[chance.choice(person.projects[-2:])]), "reviewed"
     return chance.choice(teams[person.team] if draw < 0.99 else here), "emailed"
 
 
 def _task(
-    chance: random.Random, number: int, project: str, day: int, crew: list[Person], earlier: list[Row]
+    chance: random.Random, number: int, project: str, day: int, members: list[Person], earlier: list[Row]
 ) -> Row:
-    [owner] = chance.choices(crew, [person.energy for person in crew])
+    [owner] = chance.choices(members, [person.energy for person in members])
     skill, estimate = chance.choice(owner.skills), chance.choice([4, 8, 16, 24, 40, 80])
     finished = day + 1 + round(estimate / 3 * chance.lognormvariate(0.3, 0.6))
     is_done = finished < DAYS and not (day > DAYS - 90 and chance.random() < 0.4)

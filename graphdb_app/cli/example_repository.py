@@ -45,16 +45,16 @@ def _commits(chance: random.Random, people: list[Person]) -> Iterator[str]:
     )
     leaver = min(engineers, key=lambda each: abs((each.left or 0) - DAYS * 2 // 3))
     # Something for `ownership` to find: two areas are shared, one rests on one person, and one's author has left.
-    crews = {"display": [a, b, c], "storage": [c, d], "power": [alone], "radio": [leaver]}
+    authors = {"display": [a, b, c], "storage": [c, d], "power": [alone], "radio": [leaver]}
     contents: dict[str, str] = defaultdict(str)
     for day in range(DAYS):
-        area = chance.choice(list(crews))
-        author = chance.choice(crews[area])
+        area = chance.choice(list(authors))
+        author = chance.choice(authors[area])
         if (START + timedelta(day)).weekday() > 4 or not author.is_here(day) or chance.random() < 0.4:
             continue
         parts = chance.sample(FILES[area].split(), chance.choice([1, 1, 2]))
         message = f"{chance.choice(VERBS)} {' and '.join(parts)}\n"
-        if others := [each for each in crews[area] if each is not author]:
+        if others := [each for each in authors[area] if each is not author]:
             message += f"\nReviewed-by: {_identity(chance.choice(others))}\n"
         moment = START.replace(tzinfo=UTC) + timedelta(day, minutes=chance.randrange(9 * 60))
         yield f"commit refs/heads/main\ncommitter {_identity(author)} {moment.timestamp():.0f} +0000\n"

@@ -2,11 +2,10 @@
 
 import json
 from collections.abc import Callable, Sequence
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from pydantic import Field
 
 from graphdb_app.base import notes
 from graphdb_app.base.models import Model
@@ -14,7 +13,6 @@ from graphdb_app.base.times import DAY, Moment, to_seconds
 from graphdb_app.errors import InputError
 
 Backtest = list[dict[str, Any]]
-Days = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
 
 def packed(rows: pd.DataFrame) -> Model:

@@ -4,11 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import product
-from typing import Annotated, Any, get_args
+from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
-from pydantic import Field
 
 from graphdb_app.algorithms.embeddings.validation import without_answers
 from graphdb_app.algorithms.neural import ENCODERS, runtime
@@ -32,7 +31,6 @@ from graphdb_app.questions.answer import Answer, NodeValues, NodeVectors, best
 from graphdb_app.questions.classify.answer import FEW
 from graphdb_app.questions.classify.targets import target_of
 
-Folds = Annotated[int, Field(ge=2, le=1000)]
 FEWEST = 4
 """With fewer known, some fold would have nothing to train on or to choose its epoch by."""
 

@@ -7,6 +7,7 @@ import zipfile
 from datetime import UTC, datetime
 from pathlib import Path
 
+from graphdb_app.base.files import replacing
 from graphdb_app.config import FILE as CONFIG
 from graphdb_app.config import read_config
 from graphdb_app.engine.core import Engine
@@ -30,10 +31,8 @@ def db_backup(self: Engine, file: str | os.PathLike[str] | None = None) -> Path:
         raise InputError(f"Cannot write {target}: name a new file in a folder that exists.")
     _require_idle(self, "db backup")
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
-        dump, partial = Path(scratch, DUMP), Path(scratch, "backup.zip")
-        self.server.dump(dump)
-        partial.touch(0o600)
-        with zipfile.ZipFile(partial, "w") as archive:
+        self.server.dump(dump := Path(scratch, DUMP))
+        with replacing(target) as stream, zipfile.ZipFile(stream, "w") as archive:
             archive.write(dump, DUMP)
             for path in [
                 *saved.home(self.folder).glob("*"),
@@ -41,7 +40,6 @@ def db_backup(self: Engine, file: str | os.PathLike[str] | None = None) -> Path:
             ]:
                 if path.is_file():
                     archive.write(path, path.relative_to(self.folder).as_posix())
-        partial.replace(target)
     self.files.record_written(target)
     return target
 

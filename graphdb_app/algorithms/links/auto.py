@@ -55,7 +55,7 @@ def auto(
     """Boosted trees over paths, walks, activity and attributes; the best simple method if that does better."""
     check_columns(graph, columns)
     settings = _Settings(columns, shortlist, sources, seed)
-    inputs = (srw.REVISION, graph.digest, graph.as_of, settings)
+    inputs = (graph.digest, graph.as_of, settings)
     model = remembered("links-auto", inputs, lambda: _learn(graph, settings))
     notes.note(str(model["note"]))
     chosen, weights = str(model["chosen"]), srw.weights_of(model)

@@ -7,6 +7,7 @@ from numba import njit
 from scipy import sparse
 
 from graphdb_app.algorithms.links.pairs import Pairs, structure
+from graphdb_app.base import matrices
 from graphdb_app.base.arrays import Ints
 from graphdb_app.base.matrices import with_values
 
@@ -15,10 +16,8 @@ EXACT = 1e-12
 
 
 def transitions(weights: Pairs) -> Pairs:
-    """Each row divided by its sum."""
-    values = np.asarray(weights.data, float)
-    sums = np.repeat(with_values(weights, values) @ np.ones(weights.shape[1]), np.diff(weights.indptr))
-    return with_values(weights, np.divide(values, sums, out=sums))
+    """In double precision, which the kernels are compiled for."""
+    return matrices.transitions(with_values(weights, np.asarray(weights.data, float)))
 
 
 def each_alone(sources: Ints, size: int) -> Pairs:

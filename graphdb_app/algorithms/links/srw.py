@@ -37,8 +37,6 @@ Columns = Annotated[tuple[str, ...], LIST]
 FEWEST_SOURCES = 10
 """With fewer people who gain a tie, a split has too little to teach."""
 HIDDEN = 0.2
-REVISION = 3
-"""Part of the key under which a model is kept. Raise it whenever a feature changes."""
 
 
 def srw(
@@ -70,7 +68,7 @@ def srw(
         lesson = lesson_of(split, earlier, Candidates(earlier, shortlist, candidates), teaching, features)
         return as_model(train([lesson], walk)) | {"note": np.array(f"Trained on {taught_by(split)}.")}
 
-    inputs = (REVISION, graph.digest, graph.as_of, walk, columns, candidates, shortlist, sources, seed)
+    inputs = (graph.digest, graph.as_of, walk, columns, candidates, shortlist, sources, seed)
     model = remembered("links-srw", inputs, learn)
     notes.note(str(model["note"]))
     history, weights = History(graph), weights_of(model)
