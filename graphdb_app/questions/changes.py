@@ -31,6 +31,9 @@ def changes(
     absent = absences(Work(history or after))
     active_before, active_after = _active(before), _active(after)
     seen_earlier = _active(history.until(before.as_of)) if history and before.as_of else active_before
+    # Others may write to someone, or edit their files, in a period in which they do nothing themselves.
+    ever = _active(history) if history and after.span else active_after[:0]
+    idle_before, idle_after = (ever[~ever.isin(each)] for each in (active_before, active_after))
     before, after = (
         each.with_nodes(each.connected) for each in _comparable(with_ids_of(before, after), after)
     )
@@ -43,15 +46,18 @@ def changes(
     stayed = stayed.assign(score=(stayed["after"] - stayed["before"]).abs(), reason=ranks + "; " + contacts)
     noticeable = stayed["score"] > NOTICEABLE * stayed["before"]
     # Someone who worked alone in the other period has neither come nor gone.
-    came = new[(was < 0) & ~new["id"].isin(active_before)]
+    came = new[(was < 0) & ~new["id"].isin([*active_before, *idle_after])]
     came = came.assign(score=came["influence"], after=came["influence"])
     is_back, gone = came["id"].isin(seen_earlier), old.drop(was[was >= 0])
-    gone = gone[~gone["id"].isin(active_after)]
+    gone = gone[~gone["id"].isin([*active_after, *idle_before])]
+    moved = _moved(before, after, was, old, seed)
     climbed = stayed["old_place"] - stayed["place"]
     parts = {
-        "rose": stayed[noticeable & (stayed["after"] > stayed["before"]) & (climbed > 0)],
+        "rose": stayed[
+            noticeable & (stayed["after"] > stayed["before"]) & (climbed > 0) & ~stayed["id"].isin(idle_after)
+        ],
         "fell": stayed[noticeable & (stayed["after"] < stayed["before"]) & (climbed < 0)],
-        "moved": _moved(before, after, was, old, seed),
+        "moved": moved[~moved["id"].isin([*idle_before, *idle_after])],
         "new tie": _new_ties(before, after, was),
         "arrived": came[~is_back].assign(reason="had no ties before"),
         "returned": came[is_back].assign(reason="is back after a pause"),

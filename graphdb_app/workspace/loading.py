@@ -164,11 +164,14 @@ def change_catalog(
 
 
 def _summarised(catalog: "Catalog") -> pd.DataFrame:
+    from graphdb_app.sources.catalog.behind import far_behind
     from graphdb_app.sources.catalog.summary import summary
 
     for outcome in catalog.outcomes:
         for note in outcome.notes if outcome.state != "skipped" else ():
             log.warning(note)
+    if behind := far_behind(catalog.index):
+        log.info(behind)
     mention_duplicates(catalog.probable_duplicates)
     return summary(catalog)
 

@@ -24,6 +24,7 @@ def test_a_project_that_outgrows_the_folding_limit_changes_nothing(build):
 def test_only_a_newcomer_has_arrived(build):
     graph = build(
         """ada MET back 2022-01-01; ada MET bo 2024-06-01; alone ASSIGNED_TO t1 2024-06-01; ada MET old 2024-06-01
+        ada MET idle 2022-01-01; ada BUILT_ON idle 2025-06-01
         ada MET bo 2025-06-01; ada MET back 2025-06-01; ada MET new 2025-06-01; ada MET alone 2025-06-01"""
     )
     rows = between_years(graph).set_index("change")

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.exports.repositories import ADA, BEN, commit, git, repository
 
 HEADER = "id,project,assignee,status,created,reviewers,files\n"
@@ -38,16 +40,19 @@ def test_a_count_of_files_is_no_file(folder, nodes):
     assert nodes(catalog, "Task")["c2"]["files"] == 12
 
 
-def test_a_file_is_one_node_whoever_names_it(folder, edges, nodes):
+@pytest.mark.parametrize(
+    ("host", "project"), [("github.com", "github:acme/kiln"), ("code.example", "git:code.example/acme/kiln")]
+)
+def test_a_file_is_one_node_whoever_names_it(folder, edges, nodes, host, project):
     path = repository(
         folder.path / "checkout",
         commit(ADA, "one", "furnace/a.py", "made/b.py", ".gitattributes=made/* linguist-generated\n"),
         commit(BEN, "moved", "R furnace oven"),
     )
-    git(path, "remote", "add", "origin", "https://github.com/acme/kiln.git")
+    git(path, "remote", "add", "origin", f"https://{host}/acme/kiln.git")
     pull = {
         "number": 1,
-        "url": "https://github.com/acme/kiln/pull/1",
+        "url": f"https://{host}/acme/kiln/pull/1",
         "author": {"login": "ada"},
         "mergedAt": "2024-05-06T00:00:00Z",
         "files": [{"path": each} for each in ("furnace/a.py", "oven/a.py", "made/b.py", "go.sum")],
@@ -60,5 +65,6 @@ def test_a_file_is_one_node_whoever_names_it(folder, edges, nodes):
         "oven/a.py": True,
         "made/b.py": False,
     }
-    changers = [each[:4] for each in edges(catalog, "CHANGED") if each.endswith("github:acme/kiln:oven/a.py")]
+    changers = [each[:4] for each in edges(catalog, "CHANGED") if each.endswith(f"{project}:oven/a.py")]
+    assert list(nodes(catalog, "Project")) == [project]
     assert changers == ["c1 C", "git:", "gith"]

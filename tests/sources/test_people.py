@@ -62,11 +62,13 @@ def test_aliases_merge_and_removing_them_undoes_it(folder, nodes, edges):
 
 
 def test_duplicates_are_sure_only_when_nobody_else_fits(folder, nodes):
-    catalog = folder.read(people="id,name\np1,Ada Quill\np2,Sam Lee\np3,Sam Lee\np4,Bo Ek\n")
+    catalog = folder.read(
+        people="id,name\np1,Ada Quill\np2,Sam Lee\np3,Sam Lee\np4,Bo Ek\n",
+        staff="id,name,role\n=x1,Quill Adá,dev\n",
+    )
     catalog = with_export(
         catalog,
         "jira",
-        {"id": "=jira:1", "email": "ada.quill@example.com"},
         {"id": "jira:2", "name": "Sam Lee"},
     )
     catalog = with_export(
@@ -75,7 +77,7 @@ def test_duplicates_are_sure_only_when_nobody_else_fits(folder, nodes):
     catalog = with_export(catalog, "repo", {"id": "mail:z", "email": "12+zed@users.noreply.github.com"})
     found = catalog.duplicates
     assert found[["id", "alias", "sure"]].to_numpy().tolist() == [
-        ["p1", "=jira:1", True],
+        ["=x1", "p1", True],
         ["p2", "jira:2", False],
         ["p3", "jira:2", False],
         ["p4", "github:bek", False],
@@ -83,8 +85,8 @@ def test_duplicates_are_sure_only_when_nobody_else_fits(folder, nodes):
     catalog.save()
     assert saved.read_index(folder.path).duplicates == 1
     catalog.with_aliases(found[found["sure"]][["alias", "id"]].itertuples(index=False, name=None)).save()
-    assert "\n'=jira:1,p1" in (folder.path / "aliases.csv").read_text()
-    assert nodes(folder.open())["p1"]["aliases"] == ["=jira:1"]
+    assert "\np1,'=x1" in (folder.path / "aliases.csv").read_text()
+    assert nodes(folder.open())["=x1"]["aliases"] == ["p1"]
     assert folder.open().probable_duplicates == 0
 
 

@@ -1,4 +1,4 @@
-"""Sources that end long before the others, so that their people count as gone."""
+"""Sources that end long before the others, so that their people may count as gone."""
 
 import shlex
 import time
@@ -7,8 +7,8 @@ from graphdb_app.base.times import DAY, day
 from graphdb_app.base.wording import listing
 from graphdb_app.sources.catalog.saved import Index
 
-FAR_BEHIND = 180 * DAY
-"""As long as the silence after which someone counts as gone."""
+FAR_BEHIND = 90 * DAY
+"""Half the silence after which someone counts as gone."""
 
 
 def far_behind(index: Index) -> str | None:
@@ -27,6 +27,6 @@ def far_behind(index: Index) -> str | None:
         return None
     first, ending = behind[0], listing(f"{name} ends on {day(ends[name])}" for name in behind)
     return (
-        f"Far behind the latest event, of {day(latest)}: {ending}. People known only from there count as gone. "
+        f"Far behind the latest event, of {day(latest)}: {ending}. People known only from there may count as gone. "
         f"To ask as of its own last day, add `--source {shlex.quote(first)}` or `--until {day(ends[first])}`."
     )

@@ -50,7 +50,11 @@ def proposals(accounts: pd.DataFrame, apart: Collection[str] = ()) -> pd.DataFra
     pairs: dict[tuple[str, str], tuple[bool, str]] = {}
     for (kind, _), people in groups.items():
         candidates = list(combinations(sorted(people, key=order.__getitem__), 2))
-        sure = kind in ("name", "login") and not any(told_apart(*pair) for pair in candidates)
+        # Two addresses may share a mailbox that is nobody's name, such as github.com@.
+        is_named = kind == "login" or (
+            kind == "name" and any(each.startswith("name") for each in people.values())
+        )
+        sure = is_named and not any(told_apart(*pair) for pair in candidates)
         for one, other in candidates:
             guessed = kind == "guess" and people[one].startswith("login") == people[other].startswith("login")
             if not (guessed or places[one] & places[other]):

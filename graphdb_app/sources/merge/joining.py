@@ -7,7 +7,7 @@ from itertools import chain
 
 import pandas as pd
 
-from graphdb_app.sources.merge.names import initials, is_full_name, name_key, short_key
+from graphdb_app.sources.merge.names import initials, is_full_name, name_key, short_key, words
 from graphdb_app.sources.systems.accounts import is_placeholder_name, login_of
 
 BY_ADDRESS = ("mail:", "git:")
@@ -48,6 +48,9 @@ def joined(
     for group, name in zip(groups[names.index].tolist(), names.tolist(), strict=True):
         if group not in apart and is_full_name(name) and not is_placeholder_name(name):
             by_name[short_key(name)].append((group, name))
+    for group, mailbox in _spelled_out(accounts, addresses):
+        if group not in apart and (key := short_key(mailbox)) in by_name:
+            by_name[key].append((group, mailbox))
     by_login = defaultdict(set)
     for row, login in _logins(accounts, addresses, listed):
         if (group := groups[row]) not in apart:
@@ -71,6 +74,17 @@ def joined(
     )
     people.join(chain(*map(_namesakes, by_name.values()), signing_with_login))
     return after_logins, groups.map(people.of)
+
+
+def _spelled_out(accounts: pd.DataFrame, addresses: pd.Series) -> Iterator[tuple[int, str]]:
+    """Mailboxes such as ada.quill@, unless their account has an altogether different full name."""
+    rows = (
+        accounts.reindex(columns=["_group", "name"]).loc[addresses.index].astype({"name": "str"}).fillna("")
+    )
+    for (group, name), address in zip(rows.to_numpy().tolist(), addresses.tolist(), strict=True):
+        mailbox = address.partition("@")[0]
+        if is_full_name(mailbox) and (not is_full_name(name) or set(words(name)) & set(words(mailbox))):
+            yield group, mailbox
 
 
 def _logins(accounts: pd.DataFrame, addresses: pd.Series, listed: pd.Series) -> Iterator[tuple[int, str]]:

@@ -47,7 +47,7 @@ def build(
     marks: Rows = (),
 ) -> Wanted:
     """`plain` names the sources that are plain tables, and `since` is when the retention period starts."""
-    sources = records.newest(sources)
+    sources = files.with_repositories(records.newest(sources))
     if since is not None:
         sources = {name: retention.retained(tables, since) for name, tables in sources.items()}
     apart, doubts = clashes.kept_apart({name: sources[name] for name in plain})
