@@ -131,6 +131,8 @@ def test_users_add_bots_of_their_own(folder, nodes):
     assert list(nodes(catalog)) == ["bo", "cy", "mail:a@one.example"]
     assert "only_coauthor" not in nodes(catalog)["mail:a@one.example"]
     assert {why for _, why in catalog.bots.values()} == {"marked as a bot"}
+    folder.write(MARKS.name, "id,mark\nbo,left\nboo,left\n")
+    assert summary(folder.open()).query("what == 'doubt'")["name"].tolist() == ["boo"]
     folder.write(MARKS.name, "id,mark\nbo,retired\n")
     with pytest.raises(InputError, match=r"(?s)roster-marks\.csv.*retired"):
         folder.open()

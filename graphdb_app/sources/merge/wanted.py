@@ -9,8 +9,8 @@ import pandas as pd
 from graphdb_app.base.tables import EDGE_COLUMNS, FORMER_IDS, Tables, no_edges
 from graphdb_app.graph.core import PERSON
 from graphdb_app.sources.merge import clashes, disagreements, files, records, retention
-from graphdb_app.sources.merge.aliases import Rows
-from graphdb_app.sources.merge.identity import EXPORTED, LISTED, by_preference, emails
+from graphdb_app.sources.merge.aliases import MARKS, Rows
+from graphdb_app.sources.merge.identity import EXPORTED, LISTED, by_preference, emails, rows_named
 from graphdb_app.sources.merge.marks import marks_by_person, with_standing
 from graphdb_app.sources.merge.names import addresses, is_full_name
 from graphdb_app.sources.merge.resolving import CELL, END, EXACT, LINKED, Resolver
@@ -81,6 +81,9 @@ def build(
     )
     accounts = listed[PERSON].assign(_certain=listed[PERSON]["id"].map(resolver.certain).fillna(-1))
     marked = marks_by_person(accounts, marks)
+    statuses = [id for id, mark in marks if mark in ("left", "present")]
+    if unmatched := sorted(set(statuses) - set(rows_named(accounts, statuses))):
+        doubts[f"rows of {MARKS.name} with an id or address that nobody has"] = pd.Series(1, unmatched)
     if bots := [person for person, mark in marked.items() if mark == "bot"]:
         listed[PERSON] = listed[PERSON][~among(accounts["_person"], bots)]
         for end in ("source", "target"):
