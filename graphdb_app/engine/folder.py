@@ -63,12 +63,13 @@ class Folder:
     def check_sources_spared(self, files: Sequence[Path], *, loadable: bool = False) -> None:
         """No source is overwritten and, for `loadable` files, none is added by accident."""
         from graphdb_app.sources.catalog import finding
-        from graphdb_app.sources.merge import aliases
+        from graphdb_app.sources.merge.aliases import ALIASES, MARKS
 
         catalog = self.catalog()
         entries = [*catalog.index.entries, *catalog.configured]
         named = [
-            aliases.FILE,
+            ALIASES.name,
+            MARKS.name,
             *(each.path for each in entries),
             *(each.path for each in catalog.index.sources.values() if each.path),
         ]

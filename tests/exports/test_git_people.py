@@ -83,7 +83,7 @@ def test_an_address_is_one_person_under_their_latest_name(tmp_path):
 def test_names_tell_people_apart_at_a_role_address(tmp_path, address):
     reading = history(tmp_path, *(commit(f"{name} <{address}>", name, "a/a") for name in ("Ada", "Ben")))
     assert named(reading, "ASSIGNED_TO") == each("Ada>Ada Ben>Ben")
-    assert address not in stored_text(reading)
+    assert not any("email" in each for each in nodes(reading, "Person").values())
 
 
 def test_a_role_address_at_ones_own_domain_is_ones_own(tmp_path):

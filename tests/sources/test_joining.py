@@ -213,3 +213,14 @@ def test_review_apps_are_no_reviewers(folder, nodes):
     folder.write("prs.json", json.dumps([pull | {"author": {"login": "ann"}, "reviews": reviews}]))
     catalog = folder.load("prs.json")
     assert (list(nodes(catalog)), len(catalog.bots)) == (["github:ann", "github:bo"], 3)
+
+
+def test_an_empty_column_of_leaving_dates_vouches_for_everyone(folder, nodes):
+    assert nodes(folder.read(people="id,name,left\na,Ada,\n"))["a"]["employment"] == "active"
+
+
+def test_whoever_was_forgotten_at_a_role_address_stays_out(folder, nodes):
+    old = {"id": "mail:dev@one.example", "name": "Sam Lee"}
+    with_export(folder.open(), "earlier", old).forgetting(old["id"]).save()
+    found = nodes(history(folder, "Sam Lee <dev@one.example>", "Bo Marsh <dev@one.example>"))
+    assert [each["name"] for each in found.values()] == ["Bo Marsh"]

@@ -32,6 +32,8 @@ SHOWN = {"name": "str", "load": int}
 NEW = "new"
 LEARNER_KNOWS = 1 / 3
 """Someone who knows less than this share of what the best informed does would learn from a review."""
+LEARNER_CHANGES = 3
+"""With a part in more changes to the files than this, they would only be reminded."""
 MOST_NOTES = 10
 TESTED_AFTER = (0.7, 0.8, 0.9)
 
@@ -188,8 +190,12 @@ def _load(work: Work) -> Ints:
 def _note_learner(facts: Facts, files: Ints, ranked: Ints, shown: int, which: str) -> None:
     """The likeliest reviewer who hardly knows these files yet; if possible, one who is not in the rows."""
     known = facts.knowledge.by_file[files].sum(axis=0)
+    parts = facts.knowledge.parts
+    seen = parts[parts["file"].isin(files)].groupby("person")["task"].nunique()
     learners = [
-        each for each in (*ranked[shown:], *ranked[1:shown]) if known[each] < LEARNER_KNOWS * known.max()
+        each
+        for each in (*ranked[shown:], *ranked[1:shown])
+        if known[each] < LEARNER_KNOWS * known.max() and seen.get(each, 0) <= LEARNER_CHANGES
     ]
     if learners:
         knows = "knows these files only a little" if known[learners[0]] else "has not worked on these files"

@@ -14,7 +14,6 @@ from graphdb_app.sources.options import SourceOptions
 from graphdb_app.sources.tables.properties import free_name
 from graphdb_app.sources.tables.values import Problems
 
-FILE = "aliases.csv"
 Rows = tuple[tuple[str, str], ...]
 STATUSES = ("left", "present", "bot", "person")
 APART = "apart"
@@ -68,7 +67,7 @@ class Corrections:
         return pd.DataFrame(columns)
 
 
-ALIASES = Corrections(FILE, ("alias", "id"))
+ALIASES = Corrections("aliases.csv", ("alias", "id"))
 """Each row says that an `alias` is the person with this `id`. Either may be an e-mail address."""
 MARKS = Corrections("roster-marks.csv", ("id", "mark"), (*STATUSES, APART))
 """Each row overrules the automatic rules for one person. Of two rows that disagree, the later counts."""

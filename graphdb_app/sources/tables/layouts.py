@@ -28,7 +28,7 @@ LAYOUTS = {
     "edges": Layout(("source", "target"), telling=("source",)),
     "tasks": Layout(
         ("id",),
-        telling=("assignee", "depends_on", "due", "estimate"),
+        telling=("assignee", "depends_on", "due", "estimate", "reviewers"),
         decisive=("assignee", "depends_on"),
         label="Task",
         links={

@@ -142,6 +142,13 @@ def _entities(table: Table) -> Tables:
         states = privacy.employment(header, table.grid.at(at))
         if states is not None and not privacy.is_kept(table.options.ignore, header):
             nodes["employment"] = states
+    if (
+        table.kind == "people"
+        and "left" in nodes
+        and "employment" not in nodes
+        and nodes["left"].isna().all()
+    ):
+        nodes["employment"] = "active"  # an empty column of leaving dates says that nobody has left
     nodes = nodes.dropna(axis=1, how="all").assign(id=ids)
     nodes = nodes.assign(**table.extras((*TAKEN_ON_NODES, *nodes.columns)))
     created = (

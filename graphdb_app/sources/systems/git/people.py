@@ -97,7 +97,9 @@ def _person(
         "" if is_role(email) else email,
         login,
         emails=known or None,
-        former_ids=[f"{each.commits}/{called}" for each in project.former] or None,
+        former_ids=[f"mail:{email}"] * is_role(email)
+        + [f"{each.commits}/{called}" for each in project.former]
+        or None,
     )
 
 
