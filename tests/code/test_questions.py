@@ -198,3 +198,9 @@ def test_sync_stores_ownership(workspace, tmp_path):
     assert len(rows) == 3 and stored.fillna("").to_dict("list") == rows.fillna("").to_dict("list")
     found = workspace.experts("core/*.py", write=True)
     assert workspace.query("experts")["id"].tolist() == found["id"].tolist()
+
+
+def test_a_path_that_only_an_open_task_names_is_no_orphan():
+    planned = {"Task:open": {"status": "open"}, "File:new/a.py": {"path": "new/a.py", "project": "shop"}}
+    rows, _ = ask("ownership", history(usual(), "Task:open CHANGED File:new/a.py", **planned))
+    assert sorted(rows["path"]) == ["core/", "docs/", "ui/"]

@@ -52,6 +52,7 @@ class Files:
         """Task by file, open tasks included."""
         self.paths = known["path"].to_numpy(object, copy=True)
         self.project_ids = known["project"].astype("str").fillna("").to_numpy(object)
+        self.on_branch: Bools = known["exists"].isin([True]).to_numpy() & (graph.as_of is None)
         if graph.as_of is None:
             self.living: Bools = self.all & ~known["exists"].isin([False]).to_numpy()
         else:
@@ -118,6 +119,11 @@ class Files:
             if len(found := files[np.asarray(reading(), bool)]):
                 return Match(kind, found)
         return None
+
+    @cached_property
+    def names(self) -> set[str]:
+        """Of the living files and their folders, in lower case."""
+        return {name for path in self.paths[self.living] for name in path.casefold().split("/")}
 
     def standing_for(self, files: Ints) -> Ints:
         """What a stored answer about these files points at: their projects, or else the files themselves."""

@@ -154,7 +154,9 @@ class Knowledge:
     def telling(self) -> Ints:
         """The living files of the projects that have enough history."""
         unknown = pd.Series(self.files.project_ids).isin(self.too_little).to_numpy()
-        return np.flatnonzero(self.files.living & ~unknown)
+        # A path that only an open task names may not exist yet.
+        real = (self.churn > 0) | self.files.on_branch
+        return np.flatnonzero(self.files.living & real & ~unknown)
 
     def warn_of_short_histories(self, files: Ints) -> None:
         for project in sorted(set(self.files.project_ids[files])):

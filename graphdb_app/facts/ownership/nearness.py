@@ -38,7 +38,7 @@ class Signals(NamedTuple):
 
         Being active adds nothing to someone who knows neither the files nor a neighbour.
         """
-        unclaimed = 1 - self.itself.max(axis=1, keepdims=True, initial=0)
+        unclaimed = 1 - self.itself.max(axis=1, keepdims=True, initial=0) ** 2
         around = COMPANIONS * self.companions + FOLDERS * self.folders + ACTIVITY * self.activity
         near = self.itself + self.companions + self.folders > 0
         return np.asarray(near * (self.itself + unclaimed * around))

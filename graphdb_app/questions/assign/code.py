@@ -1,5 +1,8 @@
 """The part that knowing a task's files plays in who should take it."""
 
+from functools import cache
+from pathlib import PurePosixPath
+
 import numpy as np
 from scipy import sparse
 
@@ -17,9 +20,9 @@ CODE_WEIGHT = 0.5
 def files_of(knowledge: Knowledge, tasks: Ints, titles: list[str]) -> sparse.csr_array:
     """Task by living file: those that it changes, and those whose paths its title gives. A new task is -1."""
     rows, files = [np.empty(0, int)], [np.empty(0, int)]
+    find = cache(knowledge.find)
     for at, (task, title) in enumerate(zip(tasks, titles, strict=True) if knowledge.has_files else ()):
-        words = (word.strip("`'\"()[],;:?!").rstrip(".") for word in title.split())
-        found = [knowledge.find(word) for word in words if word.strip("./") and ("/" in word or "." in word)]
+        found = [find(word) for word in _paths_in(title, knowledge.files.names)]
         found += [row(knowledge.files.changed, task)] if task >= 0 else []
         files += [each[knowledge.files.living[each]] for each in found]
         rows += [np.full(len(each), at) for each in files[len(rows) :]]
@@ -27,6 +30,15 @@ def files_of(knowledge: Knowledge, tasks: Ints, titles: list[str]) -> sparse.csr
     return sparse.csr_array(
         (np.ones(len(ends[0])), ends), shape=(len(tasks), knowledge.work.graph.size)
     ).sign()
+
+
+def _paths_in(title: str, names: set[str]) -> list[str]:
+    words = (word.strip("`'\"()[],;:?!").rstrip(".") for word in title.split())
+    return [
+        word
+        for word in words
+        if ("/" in word or "." in word) and PurePosixPath(word.casefold()).name in names
+    ]
 
 
 class CodeEvidence:
