@@ -190,7 +190,7 @@ def test_a_mentor_without_files():
     assert rows["id"][0] == "ada" and "only the most experienced" in told
 
 
-def test_sync_stores_ownership(workspace, tmp_path):
+def test_stored_answers_and_the_report_agree_with_the_commands(workspace, tmp_path):
     (workspace.folder / "graphdb.toml").write_text('[[analysis]]\nrun = "ownership"\n', encoding="utf-8")
     workspace.load(shop(tmp_path / "shop", ["core/m0.py"]))
     workspace.sync()
@@ -198,6 +198,9 @@ def test_sync_stores_ownership(workspace, tmp_path):
     assert len(rows) == 3 and stored.fillna("").to_dict("list") == rows.fillna("").to_dict("list")
     found = workspace.experts("core/*.py", write=True)
     assert workspace.query("experts")["id"].tolist() == found["id"].tolist()
+    workspace.report()
+    reason = workspace.what_if()["reason"][0]
+    assert "(core/)" in reason and reason[1:] in (workspace.folder / "report.html").read_text("utf-8")
 
 
 def test_a_path_that_only_an_open_task_names_is_no_orphan():

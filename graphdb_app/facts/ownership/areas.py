@@ -10,8 +10,6 @@ from scipy import sparse
 from graphdb_app.base.arrays import Bools, Floats, Ints
 from graphdb_app.base.matrices import (
     counts,
-    entries,
-    first_in_row,
     flipped,
     keep_columns,
     keep_rows,
@@ -67,7 +65,7 @@ class Areas:
         """A file belongs to the innermost folder that is an area, unless it is one itself.
 
         Top folders are areas. So is a sizeable folder within a large one, or one that whoever knows its
-        parent best does not hold. So is a busy file of a large area, on that last ground.
+        parent best does not hold. So is a busy file of a large area, unless the area's first two holders hold it.
         """
         tree, churn = knowledge.files.tree, knowledge.churn
         chosen = np.isin(np.arange(len(churn)), files)
@@ -78,7 +76,7 @@ class Areas:
 
         above = tree.parent.clip(0)
         sizeable = (share >= SMALLEST_SHARE) | (counts(inside) >= SEVERAL)
-        apart = sizeable & ((share[above] > LARGE) | _lacks(known, _best(known)[above]))
+        apart = sizeable & ((share[above] > LARGE) | ~_holds(known, largest(known, 1)[above]))
         is_area = (tree.parent < 0) | (tree.parent[above] < 0) | apart
         area = np.arange(len(tree.paths))
         for folder in np.flatnonzero(~is_area):
@@ -89,7 +87,8 @@ class Areas:
         rest = sparse.csr_array((np.ones(len(files)), (home, files)), shape=inside.shape)
         alone = large & (churn[files] / whole[home] >= SMALLEST_SHARE)
         alone &= np.bincount(knowledge.changes["file"], minlength=len(churn))[files] >= SEVERAL
-        alone &= _lacks(knowledge.by_file[files], _best(rest @ knowledge.by_file)[home])
+        leaders = largest(_enough(sparse.csr_array(rest @ knowledge.by_file)), 2)
+        alone &= ~_holds(knowledge.by_file[files], leaders[home])
         paths = pd.Series(knowledge.files.paths[files], dtype=object)
         folders = paths[~alone].groupby(home[~alone]).transform(_common_folder)
         return cls(knowledge, files, paths.where(alone, folders).tolist())
@@ -125,18 +124,21 @@ class Areas:
 
     def holders(self, here: Bools) -> sparse.csr_array:
         """Area by person: the knowledge of those who are here and know enough of it."""
-        known = self.known
-        enough = known.data >= ENOUGH * row_max(known)[row_numbers(known)] - 1e-12
-        return keep_columns(with_values(known, known.data * enough), here)
+        return keep_columns(_enough(self.known), here)
 
 
-def _best(known: sparse.csr_array) -> Ints:
-    return first_in_row(largest(sparse.csr_array(known), 1))
+def _enough(known: sparse.csr_array) -> sparse.csr_array:
+    """Only the entries that are large enough, beside their row's largest, to hold it."""
+    enough = known.data >= ENOUGH * row_max(known)[row_numbers(known)] - 1e-12
+    kept = with_values(known, known.data * enough).copy()
+    kept.eliminate_zeros()
+    return kept
 
 
-def _lacks(known: sparse.csr_array, people: Ints) -> Bools:
-    """For each row, whether its person knows too little of it to hold it."""
-    return np.asarray(entries(known, np.arange(len(people)), people.clip(0)) < ENOUGH * row_max(known))
+def _holds(known: sparse.csr_array, people: sparse.csr_array) -> Bools:
+    """For each row, whether all its `people` hold it. They do if nobody knows anything of it."""
+    holding = _enough(known).sign().multiply(people.sign()).sum(axis=1)
+    return np.asarray((holding == counts(people)) | (counts(known) == 0))
 
 
 def _common_folder(paths: pd.Series) -> str:

@@ -31,7 +31,7 @@ def experts(facts: Facts, asked: Experts) -> Answer:
         found = topic.found()
 
     people = np.flatnonzero((found.scores > 0) & wanted & here)
-    enough = found.knowledge >= ENOUGH * found.knowledge[people].max(initial=0)
+    enough = found.knowledge >= ENOUGH * found.knowledge[wanted].max(initial=0)
     former = (found.knowledge > 0) & enough & wanted & ~here & ~roster(work).only_coauthor
     gone = listing(best(graph.describe(former, score=found.knowledge[former]), 0)["name"])
     if gone:
