@@ -144,3 +144,9 @@ def test_undated_changes_count_alike():
     )
     rows, _ = ask("ownership", graph)
     assert rows["owner"].tolist() == ["ada", "cy", "bo"] and rows["last_change"].isna().all()
+
+
+def test_a_file_that_one_person_knows_stands_out_of_a_shared_package():
+    together = [(day, person, f"pkg/{day % 3}.py") for day in range(30) for person in ("ada", "bo")]
+    rows, _ = ask("ownership", history(together + [(day, "ada", "pkg/alone.py") for day in range(10)]))
+    assert rows[["path", "state"]].to_numpy().tolist() == [["pkg/alone.py", "one-person"], ["pkg/", "shared"]]

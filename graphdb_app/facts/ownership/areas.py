@@ -84,11 +84,13 @@ class Areas:
 
         home = area[tree.folder_of[files]]
         large = np.bincount(home, churn[files])[home] / whole[home] > LARGE
-        rest = sparse.csr_array((np.ones(len(files)), (home, files)), shape=inside.shape)
-        alone = large & (churn[files] / whole[home] >= SMALLEST_SHARE)
-        alone &= np.bincount(knowledge.changes["file"], minlength=len(churn))[files] >= SEVERAL
-        leaders = largest(_enough(sparse.csr_array(rest @ knowledge.by_file)), 2)
-        alone &= ~_holds(knowledge.by_file[files], leaders[home])
+        busy = large & (churn[files] / whole[home] >= SMALLEST_SHARE)
+        busy &= np.bincount(knowledge.changes["file"], minlength=len(churn))[files] >= SEVERAL
+        alone = np.zeros(len(files), bool)
+        for holders in (1, 2):  # in turn, or two people's separate files would pass for shared
+            rest = sparse.csr_array((1.0 - alone, (home, files)), shape=inside.shape)
+            leaders = largest(_enough(sparse.csr_array(rest @ knowledge.by_file)), holders)
+            alone |= busy & ~_holds(knowledge.by_file[files], leaders[home])
         paths = pd.Series(knowledge.files.paths[files], dtype=object)
         folders = paths[~alone].groupby(home[~alone]).transform(_common_folder)
         return cls(knowledge, files, paths.where(alone, folders).tolist())
