@@ -49,6 +49,8 @@ def test_a_server_whose_disk_takes_no_more_gives_a_clear_error_and_loses_nothing
 def test_a_backup_brings_back_the_database_and_the_tables(trial, tmp_path):
     workspace = trial.workspace
     workspace.query("CREATE (:Note {text: 'mine'})", write=True)
+    workspace.people_mark("e011", "left")
+    workspace.sync()
     similar = workspace.similar("e010")
     backup = workspace.db_backup(tmp_path / "backup.zip")
     assert sys.platform == "win32" or stat.S_IMODE(backup.stat().st_mode) == 0o600
@@ -56,6 +58,7 @@ def test_a_backup_brings_back_the_database_and_the_tables(trial, tmp_path):
         workspace.db_backup(backup)
 
     workspace.unload("data/interactions.csv")
+    (workspace.folder / "roster-marks.csv").unlink()
     workspace.query("MATCH (n:Note) DELETE n", write=True)
     (tmp_path / "cut.zip").write_bytes(backup.read_bytes()[:9_000])
     for file, replace, message in (
@@ -69,4 +72,5 @@ def test_a_backup_brings_back_the_database_and_the_tables(trial, tmp_path):
     workspace.db_restore(backup, replace=True)
     assert workspace.query("MATCH (n:Note) RETURN n.text AS text")["text"].tolist() == ["mine"]
     assert workspace.similar("e010").equals(similar)
+    assert workspace.people_list().set_index("id").loc["e011", "reason"] == "marked as left"
     assert set(workspace.sync()["state"]) == {"unchanged"}
