@@ -42,6 +42,9 @@ class Organisation(Work):
         self.knowledge = Knowledge.of(work)
         self.areas = areas = Areas.of_all(self.knowledge)
         """Each is held as a skill is. It has no node, so it takes the position of its first file."""
+        self.local_names = self.names.copy()
+        """For a sentence about one project, where an area needs only its path."""
+        self.local_names[areas.first_file] = areas.paths
         several = len(set(areas.project_ids)) > 1
         for file, project, path in zip(areas.first_file, areas.project, areas.paths, strict=True):
             self.ids[file] = f"{self.ids[project]}:{path}" if project >= 0 else path

@@ -207,3 +207,9 @@ def test_a_path_that_only_an_open_task_names_is_no_orphan():
     planned = {"Task:open": {"status": "open"}, "File:new/a.py": {"path": "new/a.py", "project": "shop"}}
     rows, _ = ask("ownership", history(usual(), "Task:open CHANGED File:new/a.py", **planned))
     assert sorted(rows["path"]) == ["core/", "docs/", "ui/"]
+
+
+def test_a_short_history_is_answered_with_a_warning():
+    rows, told = ask("what-if", history(usual(5)))
+    assert rows["people"].tolist() == [["ada"]] and "too little history to rely on for shop" in told
+    assert "too little" not in ask("what-if", history(usual()))[1]

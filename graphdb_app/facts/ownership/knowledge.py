@@ -11,7 +11,7 @@ from graphdb_app.base import notes
 from graphdb_app.base.arrays import Bools, Floats, Ints
 from graphdb_app.base.matrices import counts, keep_rows
 from graphdb_app.base.times import DAY
-from graphdb_app.base.wording import count
+from graphdb_app.base.wording import count, listing
 from graphdb_app.facts.ownership.files import CHANGED, Files
 from graphdb_app.facts.presence import roster
 from graphdb_app.facts.work import Work
@@ -159,14 +159,18 @@ class Knowledge:
         return np.flatnonzero(self.files.living & real & ~unknown)
 
     def warn_of_short_histories(self, files: Ints) -> None:
-        for project in sorted(set(self.files.project_ids[files])):
-            if project in self.too_little:
-                notes.warn(self.too_little[project])
-            elif (changes := self.changes_in[project]) < FEWEST_CHANGES:
-                notes.warn(
-                    f"{project or 'The code'} has only {count(changes, 'change')} on record, which is too little "
-                    "history to rely on."
-                )
+        projects = dict(zip(self.files.project_ids[files], self.files.project[files], strict=True))
+        short, names = [], self.work.graph.nodes["name"]
+        for id, node in sorted(projects.items()):
+            if id in self.too_little:
+                notes.warn(self.too_little[id])
+            elif self.changes_in[id] < FEWEST_CHANGES:
+                short.append(names.iloc[node] if node >= 0 else id or "the code")
+        if short:
+            notes.warn(
+                f"With under {FEWEST_CHANGES} changes on record, there is too little history to rely on for "
+                f"{listing(short, 10)}."
+            )
 
     @staticmethod
     def fading(changes: pd.DataFrame) -> Floats:

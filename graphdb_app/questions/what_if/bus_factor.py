@@ -10,7 +10,7 @@ from scipy import sparse
 
 from graphdb_app.base.arrays import Floats, Ints
 from graphdb_app.base.matrices import counts, flipped, keep_rows, row, row_values, shares
-from graphdb_app.base.wording import people, percent, sentence
+from graphdb_app.base.wording import listing, people, percent, sentence
 from graphdb_app.facts.organisation import Organisation
 from graphdb_app.facts.ownership.cover import Cover
 from graphdb_app.graph.core import PERSON
@@ -65,13 +65,13 @@ def _key_people(
     order = np.argsort(-weight.round(12), kind="stable")
     skills = order[~org.tasks[parts[order]]]
     alone, before = skills[holders[skills] == 1][:1], weight[holders == 0].sum()
-    named = f" ({org.named(parts[skills[lost[skills]]])})" if lost[skills].any() else ""
+    named = f" ({listing(org.local_names[parts[skills[lost[skills]]]])})" if lost[skills].any() else ""
     clauses = [
         f"without {org.named(members[key], 5)}, {percent(weight[lost].sum())} of its work would have nobody "
         "who knows it" + named,
         f"another {percent(before)} has nobody already" if before >= WORTH_TELLING else "",
         *(
-            f"{org.names[parts[each]]} ({percent(weight[each])}) rests on "
+            f"{org.local_names[parts[each]]} ({percent(weight[each])}) rests on "
             f"{org.named(members[person[part == each]])} alone"
             for each in alone
             if len(key) > 1 and weight[each] >= WORTH_TELLING

@@ -68,7 +68,7 @@ def pairings(org: Organisation, cover: Cover, person: Ints, part: Ints, parts: I
         if (learner := cover.best(area_of[chosen], key, or_anyone=True)) < 0:
             break
         teacher = next(each for each in largest_first(org.areas.known, area_of[chosen]) if org.here[each])
-        pairs.append(f"{org.names[learner]} with {org.names[teacher]} on {org.names[parts[chosen]]}")
+        pairs.append(f"{org.names[learner]} with {org.names[teacher]} on {org.local_names[parts[chosen]]}")
         person, part, open_to_pairing[chosen] = np.append(person, learner), np.append(part, chosen), False
         key = fewest(person, part, weight)
         factors.append(len(key))
