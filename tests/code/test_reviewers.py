@@ -92,6 +92,8 @@ def test_by_default_each_open_change_without_a_reviewer_gets_some_and_never_its_
     assert reviewers(graph, task="c61").stored[0].only_from == ("c61",)
     with pytest.raises(InputError, match="one of"):
         reviewers(graph, task="c61", files=["docs"])
+    with pytest.raises(InputError, match="is a path, not a task"):
+        reviewers(graph, task="docs")
 
 
 def test_the_backtest_finds_a_pattern_and_sees_nothing_after_its_cut():

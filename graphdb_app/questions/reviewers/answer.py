@@ -44,7 +44,7 @@ def reviewers(facts: Facts, asked: Reviewers) -> Answer:
         raise InputError("Give one of a task, --files and --diff.")
     new = _new_change(facts, asked) if asked.files else None
     changes = history.changes(new)
-    rows = np.array([len(history.tasks)]) if new else _waiting(history, changes, asked)
+    rows = np.array([len(history.tasks)]) if new else _waiting(facts, history, changes, asked)
     past = np.arange(changes.authors.shape[0]) < len(history.tasks)
     known = past & ~np.isin(np.arange(len(past)), rows)
     allowed = present(work) & listed(graph, asked.among)
@@ -164,11 +164,20 @@ def _files_of(facts: Facts, change: NewChange) -> Ints:
     return np.flatnonzero((files.project_ids == change.project) & pd.Series(files.paths).isin(change.paths))
 
 
-def _waiting(history: History, changes: Changes, asked: Reviewers) -> Ints:
+def _task(facts: Facts, reference: str) -> int:
+    try:
+        return find(facts.graph, reference, "Task")
+    except InputError:
+        if len(facts.knowledge.find(reference)):
+            raise InputError(f"{reference!r} is a path, not a task. Put --files before it.") from None
+        raise
+
+
+def _waiting(facts: Facts, history: History, changes: Changes, asked: Reviewers) -> Ints:
     """The rows of the task that was named, or else of those that are open and have no reviewer."""
     work, graph = history.work, history.work.graph
     if asked.task is not None:
-        if not len(rows := np.flatnonzero(history.tasks == find(graph, asked.task, "Task"))):
+        if not len(rows := np.flatnonzero(history.tasks == _task(facts, asked.task))):
             raise InputError(f"No files are on record for {asked.task!r}. Name them with --files.")
         return rows
     waiting: Bools = work.open & (work.ties("ASKED_TO_REVIEW", (PERSON,), ("Task",)).sum(axis=0) == 0)
