@@ -4,7 +4,6 @@ import os
 import subprocess
 import sys
 import tracemalloc
-from dataclasses import replace
 
 import networkx as nx
 import numpy as np
@@ -13,6 +12,7 @@ import pytest
 from graphdb_app.algorithms.embeddings import METHODS, NEURAL, ROLE_METHODS
 from graphdb_app.base import memory, parallel
 from graphdb_app.errors import InputError
+from graphdb_app.graph.selection import Selection
 from graphdb_app.questions.dispatch import on_graph
 from tests.embeddings.graphs import DIM, blocks, from_networkx, graph_of, nearest, run
 
@@ -144,7 +144,8 @@ def test_an_unusable_weight_is_refused_by_name(method, weight):
     graph = graph_of([("a", "b", 1), ("b", "c", weight)], "weight")
     with pytest.raises(InputError, match=r"b -\[INTERACTED\]-> c .* --unweighted"):
         briefly(method, graph)
-    assert_sound(graph, briefly(method, replace(graph, weighted=False)))
+    unweighted = Selection(unweighted=True).apply(graph, "all")
+    assert_sound(unweighted, briefly(method, unweighted))
 
 
 @every_method

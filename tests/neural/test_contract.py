@@ -110,7 +110,9 @@ import pandas as pd, pytest
 import graphdb_app.cli, graphdb_app.workspace
 from graphdb_app.errors import InputError
 from graphdb_app.graph.core import Graph
+from graphdb_app.questions.dispatch import on_graph
 
+classify, embed = on_graph("classify"), on_graph("embed")
 graph = Graph.from_edges(pd.DataFrame({"source": list("abc"), "target": list("bcd")}))
 graph.nodes["role"] = ["x", "y", "y", None]
 assert classify(graph, target="role", method="neighbours").rows["value"].tolist() == ["y"]

@@ -10,7 +10,7 @@ from graphdb_app.store.statements import named_queries
 
 THEIRS = """
 UNWIND range(1, 8) AS n
-CREATE (:Employee:Active {badge: n, fullName: 'Person ' + n, name: 'unrelated', leftOn: CASE n WHEN 8 THEN date('2020-01-01') END})
+CREATE (:Employee:Active {badge: n, fullName: 'Person ' + n, name: 'unrelated', leftOn: date({year: CASE n WHEN 8 THEN 2020 ELSE 2099 END})})
 WITH count(*) AS made
 MATCH (boss:Employee {badge: 1}), (e:Employee) WHERE e.badge IN [2, 3, 4]
 CREATE (boss)-[:MANAGES]->(e)
