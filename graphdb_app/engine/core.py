@@ -1,4 +1,4 @@
-"""A workspace's folder, configuration and connection: all that threads share. The rest is in each call's `Session`."""
+"""A workspace's folder and connection: all that threads share. The rest is in each call's `Session`."""
 
 import logging
 import os
@@ -51,11 +51,11 @@ class Engine:
         self.folder = Path(folder).resolve()
         if self.folder.is_file():
             raise InputError(f"A workspace is a folder, and {folder} is a file.")
-        self.config: Config = read_config(self.folder)
+        own_server = self.config.own_server  # a mistake in graphdb.toml is reported at once
         self.server = LocalServer(self.files.state / "neo4j")
         if isinstance(address, str):
             address = Address(address, username, password, database)
-        self.address = address or (None if self.config.own_server else Address.from_environment(environment))
+        self.address = address or (None if own_server else Address.from_environment(environment))
         self._driver, self._database_name = driver, database
         self._connection: Database | None = None
         self._connected_to: Address | None = None
@@ -77,6 +77,11 @@ class Engine:
             closing, self._connection = self._connection, None
             if closing:
                 self._release(closing.driver, calls=0)
+
+    @property
+    def config(self) -> Config:
+        """As graphdb.toml stands now. By an older one, a sync would unload the sources that were added since."""
+        return read_config(self.folder)
 
     @property
     def is_local(self) -> bool:

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from graphdb_app.base.files import replacing
 from graphdb_app.config import FILE as CONFIG
-from graphdb_app.config import read_config
 from graphdb_app.engine.core import Engine
 from graphdb_app.errors import InputError
 from graphdb_app.sources.catalog import saved
@@ -64,7 +63,6 @@ def db_restore(self: Engine, file: str | os.PathLike[str], *, replace: bool = Fa
             saved.home(unpacked).rename(saved.home(self.folder))
         for name in files:
             (unpacked / name).replace(self.folder / name)
-    self.config = read_config(self.folder)
 
 
 def _would_lose(self: Engine, unpacked: Path, files: list[str]) -> str:

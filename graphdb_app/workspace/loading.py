@@ -112,7 +112,6 @@ def init(self: Engine, *paths: PathLike, **options: Any) -> Path:
     self.folder.mkdir(parents=True, exist_ok=True)
     with file.open("a", encoding="utf-8") as opened:
         opened.write("\n" * bool(text and opened.tell()) + text)
-    self.config = config.read_config(self.folder)
     then = "load" if paths else "rank"
     log.info(
         f"Wrote {file}. Check it, then run `graphdb-app {then}`." if text else f"Nothing to add to {file}."

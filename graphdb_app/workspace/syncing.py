@@ -5,7 +5,7 @@ from datetime import timedelta
 import pandas as pd
 
 from graphdb_app.base.cluster import connected
-from graphdb_app.config import Schedule, read_config, validated
+from graphdb_app.config import Schedule, validated
 from graphdb_app.engine.core import Engine
 from graphdb_app.errors import InputError
 from graphdb_app.sync import steps
@@ -48,7 +48,6 @@ def keep_in_sync(
 
     def job() -> None:
         self.close()
-        self.config = read_config(self.folder)
         sync(self, threads=threads, cluster=cluster)
 
     keep_running(schedule, job)

@@ -1,5 +1,7 @@
 """Saved networks in a workspace, on a real server."""
 
+import time
+
 import numpy as np
 import pytest
 from safetensors import safe_open
@@ -7,7 +9,6 @@ from safetensors import safe_open
 from graphdb_app import Workspace
 from graphdb_app.algorithms.neural import training
 from graphdb_app.base.models import NetworkRequest
-from graphdb_app.config import read_config
 from graphdb_app.engine.model_store import SavedModels
 from graphdb_app.questions.classify import answer as classify
 from tests.embeddings.graphs import blocks
@@ -55,7 +56,6 @@ def test_sync_places_newcomers_without_training_and_forget_trains_anew(
     load(people=people, mail=mail)
     workspace.load(workspace.folder / "people.csv", keep=["hobby"])
     (workspace.folder / "graphdb.toml").write_text(CONFIG)
-    workspace.config = read_config(workspace.folder)
     workspace.sync()
     first = saved(workspace)
     assert len(first) == 2 and all(b"zorbing" in content for content in first.values())
@@ -104,9 +104,8 @@ def test_when_a_saved_network_is_trained_anew(tmp_path):
     assert trains("b", in_sync=False), "a command by hand answers from this very graph"
     assert trains("c", size=21) and trains("d", size=21, suits=False) and trains("d", until="2020-01-01")
     assert not trains("e", size=21)
-    workspace.config = workspace.config.model_copy(
-        update={"retrain_after": workspace.config.retrain_after * 0}
-    )
+    (workspace.folder / "graphdb.toml").write_text('retrain_after = "1s"')
+    time.sleep(1)
     assert trains("e", size=21) and not trains("e", size=21)
     for file in (workspace.folder / ".graphdb/models").iterdir():
         file.write_bytes(file.read_bytes()[:-3])

@@ -44,9 +44,6 @@ def firm(workspace, load):
 @pytest.fixture(scope="session")
 def configure():
     def configure(workspace, text):
-        from graphdb_app.config import read_config
-
         (workspace.folder / "graphdb.toml").write_text(text, encoding="utf-8")
-        workspace.config = read_config(workspace.folder)
 
     return configure

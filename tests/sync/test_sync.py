@@ -72,6 +72,11 @@ def test_an_edit_made_in_neo4j_counts_as_a_change(configured, cypher, edit):
     )
 
 
+def test_an_open_workspace_keeps_the_sources_that_were_configured_since(workspace, configured):
+    configured(mail=RING).sync()
+    assert states(workspace.sync()) == {"load": "unchanged", "rank": "unchanged"}
+
+
 person = st.sampled_from("abcde")
 mail = st.lists(
     st.tuples(person, person, st.sampled_from(["1", "2.5"]), st.sampled_from(["", "100", "200"])), max_size=6
