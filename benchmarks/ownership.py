@@ -7,25 +7,15 @@ repositories. Each is loaded into a temporary local Neo4j.
 """
 
 import argparse
-import tempfile
 import time
 from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
+from staffing import loaded
 
-from graphdb_app import Workspace
 from graphdb_app.graph.core import Graph
 from graphdb_app.questions.dispatch import on_graph
-
-
-def loaded(clone: Path) -> Graph:
-    with tempfile.TemporaryDirectory() as home, Workspace(home, environment={}) as workspace:
-        try:
-            workspace.load(clone)
-            return workspace.graph()
-        finally:
-            workspace.server.stop()
 
 
 def measured(graph: Graph, cuts: list[str]) -> pd.DataFrame:

@@ -13,7 +13,7 @@ from graphdb_app.engine.folder import Folder
 from graphdb_app.errors import GraphdbError
 from graphdb_app.facts import presence
 from graphdb_app.facts.core import Facts
-from graphdb_app.graph.core import EVENT_COLUMNS, PERSON, Graph
+from graphdb_app.graph.core import CHANGED, EVENT_COLUMNS, FILE, PERSON, Graph
 from graphdb_app.graph.people import SHARED_TYPES
 from graphdb_app.graph.selection import Selection
 from graphdb_app.store.database import Database
@@ -22,7 +22,6 @@ from graphdb_app.store.pull import NAMES, pull
 from graphdb_app.store.runs import Run, read_runs
 from graphdb_app.store.state import State, read_state
 
-FILE, CHANGED = "File", "CHANGED"
 GLANCE = 0.25
 """Seconds between looks at a load that is under way."""
 UNFINISHED = (

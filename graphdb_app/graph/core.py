@@ -19,6 +19,7 @@ from graphdb_app.base.times import day
 from graphdb_app.errors import InputError
 
 PERSON = "Person"
+FILE, CHANGED = "File", "CHANGED"
 EVENT_COLUMNS = ("source", "target", "type", "weight", "time")
 
 

@@ -14,10 +14,9 @@ from graphdb_app.evaluation.ownership import backtest
 from graphdb_app.facts.core import Facts
 from graphdb_app.facts.ownership.areas import Areas
 from graphdb_app.facts.ownership.cover import Cover
-from graphdb_app.facts.ownership.files import FILE
 from graphdb_app.facts.ownership.knowledge import Knowledge
 from graphdb_app.facts.presence import present
-from graphdb_app.graph.core import PERSON
+from graphdb_app.graph.core import FILE, PERSON
 from graphdb_app.questions import checks
 from graphdb_app.questions.answer import Answer, NodeValues, Stored, Ties
 

@@ -12,11 +12,11 @@ import numpy as np
 import pandas as pd
 
 from graphdb_app.facts.activity import ASKED, BUILT_ON, PASSIVE
-from graphdb_app.facts.ownership.files import CHANGED, FILE, Files
+from graphdb_app.facts.ownership.files import Files
 from graphdb_app.facts.ownership.knowledge import ROLES
 from graphdb_app.facts.presence import FLAGS, MARKS
 from graphdb_app.facts.work import DROPPED, FINISHED, UNFINISHED, Work
-from graphdb_app.graph.core import PERSON, Graph
+from graphdb_app.graph.core import CHANGED, FILE, PERSON, Graph
 from graphdb_app.graph.dates import dates
 from graphdb_app.graph.people import SHARED_TYPES
 from graphdb_app.questions.plan.reach import GRADES

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from graphdb_app.graph.core import CHANGED, FILE
 from graphdb_app.sources.systems.builder import Builder, Node
 
-FILE, CHANGED = "File", "CHANGED"
 MOST_FILES = 50
 """A change that edits more files than this sweeps over the code without knowing it."""
 SWEEPING = "files of sweeping changes, such as reformatting"

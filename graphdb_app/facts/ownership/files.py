@@ -16,9 +16,9 @@ from graphdb_app.base.times import DAY, to_seconds
 from graphdb_app.base.wording import count, listing
 from graphdb_app.errors import InputError, unknown
 from graphdb_app.facts.work import Work
+from graphdb_app.graph.core import CHANGED, FILE
 from graphdb_app.graph.dates import dates
 
-FILE, CHANGED = "File", "CHANGED"
 GLOB = re.compile(r"[*?\[]")
 
 

@@ -12,10 +12,10 @@ from graphdb_app.base.arrays import Bools, Floats, Ints
 from graphdb_app.base.matrices import counts, keep_rows
 from graphdb_app.base.times import DAY
 from graphdb_app.base.wording import count, listing
-from graphdb_app.facts.ownership.files import CHANGED, Files
+from graphdb_app.facts.ownership.files import Files
 from graphdb_app.facts.presence import roster
 from graphdb_app.facts.work import Work
-from graphdb_app.graph.core import PERSON
+from graphdb_app.graph.core import CHANGED, PERSON
 
 ROLES = {"ASSIGNED_TO": 1.0, "REVIEWED": 0.25, "MERGED": 0.1}
 """What a change teaches its author, a reviewer and whoever merged it."""

@@ -84,12 +84,3 @@ def _unpack(packed: gzip.GzipFile, most: int) -> bytes:
         pieces.append(piece)
         most -= len(piece)
     return b"".join(pieces)
-
-
-def ends_with_line_end(path: Path) -> bool:
-    """For text that is not packed. A packed file that is cut short cannot be read at all."""
-    if path.suffix.lower() not in (".csv", ".tsv", ".txt", ".edgelist", ".edges") or not path.is_file():
-        return False
-    with path.open("rb") as file:
-        file.seek(max(path.stat().st_size - 2, 0))
-        return file.read().rstrip(b"\0").endswith((b"\n", b"\r"))

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from graphdb_app.base.tables import Tables
-from graphdb_app.sources.changed_files import CHANGED, FILE
+from graphdb_app.graph.core import CHANGED, FILE
 from graphdb_app.sources.tables.values import among
 
 

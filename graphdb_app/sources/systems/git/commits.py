@@ -9,7 +9,8 @@ from pathlib import Path
 
 from graphdb_app.base.times import DAY
 from graphdb_app.errors import InputError
-from graphdb_app.sources.changed_files import CHANGED, SWEEPING, file_node
+from graphdb_app.graph.core import CHANGED
+from graphdb_app.sources.changed_files import SWEEPING, file_node
 from graphdb_app.sources.io import limits
 from graphdb_app.sources.options import SourceOptions
 from graphdb_app.sources.reading import Reading
