@@ -27,7 +27,7 @@ from graphdb_app.algorithms.ranking import ndcg, recall, reciprocal_rank
 from graphdb_app.base import notes
 from graphdb_app.base.arrays import Floats, Ints
 from graphdb_app.base.matrices import row_numbers, with_values
-from graphdb_app.base.models import Model, remembered
+from graphdb_app.base.models import Model, learned
 from graphdb_app.base.parallel import parallel_map
 from graphdb_app.base.progress import track
 from graphdb_app.base.times import day
@@ -55,8 +55,7 @@ def auto(
     """Boosted trees over paths, walks, activity and attributes; the best simple method if that does better."""
     check_columns(graph, columns)
     settings = _Settings(columns, shortlist, sources, seed)
-    inputs = (graph.digest, graph.as_of, settings)
-    model = remembered("links-auto", inputs, lambda: _learn(graph, settings))
+    model = learned("links-auto", settings, graph, lambda: _learn(graph, settings))
     notes.note(str(model["note"]))
     chosen, weights = str(model["chosen"]), srw.weights_of(model)
     if chosen == "auto":

@@ -29,7 +29,7 @@ from graphdb_app.algorithms.links.supervised import (
 from graphdb_app.base import notes
 from graphdb_app.base.arrays import Floats, Ints
 from graphdb_app.base.matrices import with_values
-from graphdb_app.base.models import Model, remembered
+from graphdb_app.base.models import Model, learned
 from graphdb_app.base.times import day
 from graphdb_app.graph.core import Graph
 
@@ -68,8 +68,7 @@ def srw(
         lesson = lesson_of(split, earlier, Candidates(earlier, shortlist, candidates), teaching, features)
         return as_model(train([lesson], walk)) | {"note": np.array(f"Trained on {taught_by(split)}.")}
 
-    inputs = (graph.digest, graph.as_of, walk, columns, candidates, shortlist, sources, seed)
-    model = remembered("links-srw", inputs, learn)
+    model = learned("links-srw", (walk, columns, candidates, shortlist, sources, seed), graph, learn)
     notes.note(str(model["note"]))
     history, weights = History(graph), weights_of(model)
     score = partial(_walked, walk_steps(history, columns, weights, strength), restart)
