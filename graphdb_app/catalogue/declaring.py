@@ -83,6 +83,8 @@ class Declaration:
     """It can use a Dask cluster."""
     bytes_per_item: int
     """The memory that it takes for each node and event, as measured on generated organisations."""
+    prepare: str | None
+    """The `module:function` that derives from `Facts` what the answer will need. A sync ends with these."""
 
     @property
     def analysis(self) -> str:
@@ -137,12 +139,13 @@ def question(
     by_default: bool = False,
     distributes: bool = False,
     bytes_per_item: int = 120,
+    prepare: str | None = None,
 ) -> Callable[[type[Q]], type[Q]]:
     """Declare a question. Each field is `Annotated[type, Option]`; those before `KW_ONLY` are positional in Python."""
 
     def declare(options: type[Q]) -> type[Q]:
         options.declared = Declaration(
-            name, answer, needs, methods, selects, stores, by_default, distributes, bytes_per_item
+            name, answer, needs, methods, selects, stores, by_default, distributes, bytes_per_item, prepare
         )
         QUESTIONS[options.declared.analysis] = options
         return dataclass(frozen=True, repr=False)(options)

@@ -1,11 +1,9 @@
-"""A selected graph, and what is derived from it. Questions that share a `Facts` derive each thing once."""
+"""A selected graph, and what is derived from it. Questions that share a graph derive each thing once."""
 
-import logging
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, TypeVar
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, TypeVar
 
-from graphdb_app.base import notes
 from graphdb_app.graph.core import Graph
 from graphdb_app.graph.selection import as_people
 
@@ -31,8 +29,6 @@ class Facts:
     """The user chose between the people graph and the whole one."""
     storing: bool = False
     """The answer will be stored, so it is worth working out what only the store needs."""
-    derived: dict[Hashable, tuple[Any, notes.Notes]] = field(default_factory=dict)
-    """Shared by every copy that has the same graph."""
 
     @property
     def work(self) -> "Work":
@@ -69,18 +65,7 @@ class Facts:
     @property
     def of_people(self) -> "Facts":
         """Those of the people graph, unless the user chose a view."""
-        if self.fixed_view:
-            return self
-        graph, derived = self.once("people", lambda: (as_people(self.graph), dict[Hashable, Any]()))
-        return replace(self, graph=graph, derived=derived)
+        return self if self.fixed_view else replace(self, graph=as_people(self.graph))
 
     def once(self, key: Hashable, derive: Callable[[], T]) -> T:
-        """Every answer that rests on a fact gets the notes that were made in deriving it."""
-        if key not in self.derived:
-            with notes.collecting(logged_from=logging.CRITICAL) as made:
-                self.derived[key] = derive(), made
-        fact: T
-        fact, made = self.derived[key]
-        for text, level in made.items():
-            notes.note(text, level)
-        return fact
+        return self.graph.once(key, derive)

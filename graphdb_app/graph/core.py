@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -15,8 +15,11 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from graphdb_app.base.arrays import Bools, Floats, Ints, order_by
+from graphdb_app.base.memo import Memo, kept
 from graphdb_app.base.times import day
 from graphdb_app.errors import InputError
+
+T = TypeVar("T")
 
 PERSON = "Person"
 FILE, CHANGED = "File", "CHANGED"
@@ -44,6 +47,8 @@ class Graph:
     """The events of each relationship were added up, and their dates left behind."""
     narrowed: bool = False
     """A selection took events away, so a node without any may have had some."""
+    memo: Memo = field(default_factory=Memo, init=False, repr=False)
+    """What has been derived from it. A changed copy starts with none."""
 
     @classmethod
     def build(cls, nodes: pd.DataFrame, events: pd.DataFrame, **options: bool) -> Graph:
@@ -72,6 +77,9 @@ class Graph:
         events = edges.assign(source=codes[: len(edges)], target=codes[len(edges) : 2 * len(edges)])
         return cls.build(pd.DataFrame({"label": PERSON, "id": ids}), events, **options)
 
+    def once(self, key: Hashable, derive: Callable[[], T]) -> T:
+        return self.memo.once(key, derive)
+
     @property
     def size(self) -> int:
         return len(self.nodes)
@@ -92,7 +100,7 @@ class Graph:
     def time(self) -> Floats:
         return np.asarray(self.events["time"])
 
-    @cached_property
+    @kept
     def span(self) -> tuple[float, float] | None:
         """The times of the first and the last event; None when nothing is dated."""
         dated = self.time[~np.isnan(self.time)]
@@ -100,13 +108,19 @@ class Graph:
 
     def labelled(self, *labels: str) -> Bools:
         """Which nodes have one of the labels."""
-        return np.asarray(self.nodes["label"].isin(labels))
+        codes, names = self._labels
+        return np.array([name in labels for name in names], bool).take(codes)
+
+    @kept
+    def _labels(self) -> tuple[Ints, list[str]]:
+        codes, names = pd.factorize(self.nodes["label"])
+        return codes, names.tolist()
 
     def typed(self, *types: str) -> Bools:
         """Which events have one of the types."""
         return np.asarray(self.events["type"].isin(types))
 
-    @cached_property
+    @kept
     def adjacency(self) -> sparse.csr_array:
         """Summed weights by pair, symmetric unless the graph is directed; ones if it is unweighted."""
         if not self.weighted:
@@ -114,7 +128,7 @@ class Graph:
         self.check_weights()
         return self.matrix(self.weight)
 
-    @cached_property
+    @kept
     def connected(self) -> Bools:
         """Which nodes have an edge to or from another node; the rest are loners."""
         real = (self.source != self.target) & (self.weight != 0)
@@ -155,14 +169,13 @@ class Graph:
         position = (np.cumsum(keep) - 1).astype(np.int32)
         events = self.events[keep[self.source] & keep[self.target]].reset_index(drop=True)
         events = events.assign(source=position[events["source"]], target=position[events["target"]])
-        rebuild = self.rebuild
         return replace(
             self,
             nodes=self.nodes[keep].dropna(axis=1, how="all").reset_index(drop=True)
             if keep.any()
             else self.nodes[keep],
             events=events,
-            rebuild=rebuild and (lambda time: rebuild(time).with_nodes(keep)),
+            rebuild=self.rebuild and partial(_rebuilt_with, self.rebuild, keep),
         )
 
     def until(self, time: float) -> Graph:
@@ -176,6 +189,9 @@ class Graph:
         return self.nodes[["id", "label", "name"]].iloc[positions].reset_index(drop=True).assign(**columns)
 
     def summary(self) -> str:
+        return self.once("summary", self._summary)
+
+    def _summary(self) -> str:
         keys = np.sort(pair_keys(self.source, self.target, self.directed)[self.weight != 0])
         pairs = np.count_nonzero(keys[1:] != keys[:-1]) + bool(len(keys))
         if self.summed:
@@ -183,7 +199,7 @@ class Graph:
         dates = f"from {day(self.span[0])} to {day(self.span[1])}" if self.span else "undated"
         return f"{self.size:,} nodes and {pairs:,} edges ({len(self.events):,} events, {dates})"
 
-    @cached_property
+    @kept
     def digest(self) -> str:
         """Changes whenever anything that an analysis could read changes."""
         digest = hashlib.sha256(repr((self.directed, self.weighted, self.as_of)).encode())
@@ -193,6 +209,10 @@ class Graph:
                 for part in _content(table[name]):
                     digest.update(part)
         return digest.hexdigest()[:32]
+
+
+def _rebuilt_with(rebuild: Callable[[float], Graph], keep: Bools, time: float) -> Graph:
+    return rebuild(time).with_nodes(keep)
 
 
 def _content(column: pd.Series) -> list[Any]:

@@ -1,6 +1,7 @@
 """The people graph: direct ties, plus the ties that shared tasks and projects imply."""
 
 from dataclasses import dataclass, fields, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -63,8 +64,13 @@ def fold_people(graph: Graph) -> Graph:
     if len(shared):
         events = in_order(pd.concat([direct, shared], ignore_index=True).astype({"type": "category"}))
     folded = replace(graph, events=events.reset_index(drop=True), rebuild=None).with_nodes(people)
-    folded = replace(folded, rebuild=lambda time: fold_people(graph.until(time)))
-    return PeopleGraph(**{each.name: getattr(folded, each.name) for each in fields(Graph)}, whole=graph)
+    folded = replace(folded, rebuild=partial(_folded_until, graph))
+    parts = {each.name: getattr(folded, each.name) for each in fields(Graph) if each.init}
+    return PeopleGraph(**parts, whole=graph)
+
+
+def _folded_until(graph: Graph, time: float) -> Graph:
+    return fold_people(graph.until(time))
 
 
 def memberships(graph: Graph) -> pd.DataFrame:

@@ -94,8 +94,12 @@ def as_people(graph: Graph) -> Graph:
     """The people graph, if there are people."""
     if not graph.labelled(PERSON).any():
         return graph
-    graph.check_weights()  # now, since folding would hide a bad weight on the way to a task
-    return fold_people(graph)
+
+    def folded() -> Graph:
+        graph.check_weights()  # now, since folding would hide a bad weight on the way to a task
+        return fold_people(graph)
+
+    return graph.once("people", folded)
 
 
 def _without_weights(graph: Graph) -> Graph:

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
@@ -15,6 +15,7 @@ from graphdb_app.base import progress
 from graphdb_app.base.arrays import Ints
 from graphdb_app.base.parallel import thread_count
 from graphdb_app.errors import InputError
+from graphdb_app.store import statements
 from graphdb_app.store.address import Address
 from graphdb_app.store.bulk import Bulk
 from graphdb_app.store.failures import ConnectionLost, RolledBack, TooLarge, Transient, explained
@@ -35,6 +36,8 @@ class Database:
     description: str = "Neo4j"
     before_commit: Callable[[], None] = lambda: None
     """The holder of the write lock checks here that it still has it."""
+    only_results: bool = False
+    """Its commits leave the graph as analyses read it. They are counted, which tells them from others'."""
 
     @classmethod
     def connect(cls, address: Address, schema: Schema) -> "Database":
@@ -81,7 +84,22 @@ class Database:
         return _retried(attempt)
 
     def write(self, statement: str, /, **parameters: Any) -> Rows:
-        return self._commit(lambda transaction: list(transaction.run(statement, parameters)))
+        def work(transaction: neo4j.Transaction) -> Rows:
+            result = transaction.run(statement, parameters)
+            rows = list(result)
+            if result.consume().query_type in ("w", "rw"):  # a change of schema allows no other beside it
+                self._count(transaction)
+            return rows
+
+        return self._commit(work)
+
+    def for_results(self) -> "Database":
+        """For writing what no pull reads, so that the kept graph stays valid."""
+        return replace(self, only_results=True)
+
+    def _count(self, transaction: neo4j.Transaction) -> None:
+        if self.only_results:
+            transaction.run(statements.statement("count_result_commit")).consume()
 
     def write_in_batches(self, bulk: Bulk, advance: progress.Advance = lambda rows: None) -> Rows:
         """A transaction per batch. A batch that is too large for the server is halved."""
@@ -120,6 +138,7 @@ class Database:
                 for rows in bulk.batches():
                     transaction.run(bulk.statement, dict(bulk.parameters(rows))).consume()
                     advance(len(rows))
+            self._count(transaction)
 
         self._commit(work)
 

@@ -51,7 +51,7 @@ def team(facts: Facts, asked: Team) -> Answer:
                 f"--layer compares vectors. To run {method} on one relationship type, use --type."
             )
         graph, method = with_layer(graph, asked.layer, asked.seed), "embedding"
-        facts = changed(facts, graph=graph, derived={})
+        facts = changed(facts, graph=graph)
     work, line = facts.work, facts.timeline
     named, groups = find_all(graph, asked.members, PERSON), _groups(work, join)
     leaver, newcomer = (find_all(graph, [each] if each else [], PERSON) for each in (replace, asked.mentor))
