@@ -16,7 +16,7 @@ from scripts.reference import pages
 ROOT = Path(__file__).parents[2]
 PAGES = {
     path.relative_to(ROOT).as_posix(): path.read_text("utf-8")
-    for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+    for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 }
 
 
@@ -107,5 +107,5 @@ def test_links_lead_somewhere(name):
 
 def test_the_generated_pages_are_current():
     for name, text in pages().items():
-        assert PAGES[f"docs/{name}"] == text, "Run `python -m scripts.reference`."
+        assert PAGES[f"docs/reference/{name}"] == text, "Run `python -m scripts.reference`."
     assert python_api.FILE.read_text("utf-8") == python_api.text(), "Run `python -m scripts.reference`."
