@@ -2,6 +2,7 @@
 
 import gc
 import inspect
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ import typer
 
 from graphdb_app.cli import options, terminal
 from graphdb_app.cli.output import show
+from graphdb_app.cli.sections import Sectioned
 
 if TYPE_CHECKING:
     from graphdb_app.workspace import Workspace
@@ -20,18 +22,22 @@ if TYPE_CHECKING:
 F = TypeVar("F", bound=Callable[..., Any])
 
 
-def group(help: str) -> typer.Typer:
+def group(help: str, **settings: Any) -> typer.Typer:
     return typer.Typer(
         help=help,
         no_args_is_help=True,
         add_completion=False,
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
+        **settings,
     )
 
 
 app = group(
-    "Who matters, who should meet and who fits: answers from a Neo4j graph of people, projects and tasks."
+    "Who knows what, what rests on one person, and who should review, take or join something: answers from "
+    "your repositories, trackers and mail.",
+    cls=Sectioned,
+    epilog="`graphdb-app COMMAND --help` gives a command's options.",
 )
 
 
@@ -47,12 +53,21 @@ class Globals:
 
         if not self.env_file:
             return Workspace(self.folder)
-        # Passwords may hold `$`, so nothing is expanded. The file alone names the server, so that a password
-        # from the environment is never sent to another one.
+        # Passwords may hold `$`, so nothing is expanded.
         values = dotenv_values(self.env_file, interpolate=False, encoding="utf-8-sig")
-        if not values.get("NEO4J_URI"):
-            raise typer.BadParameter(f"{self.env_file} does not set NEO4J_URI.", param_hint="--env-file")
-        return Workspace(self.folder, environment={name: value or "" for name, value in values.items()})
+        environment = dict(os.environ)
+        if not values or any(name.startswith("NEO4J_") for name in values):
+            if not values.get("NEO4J_URI"):
+                raise typer.BadParameter(
+                    f"{self.env_file} does not set NEO4J_URI. Add a line NEO4J_URI=ADDRESS to it.",
+                    param_hint="--env-file",
+                )
+            # The file alone names the server, so that a password from the environment is never sent to another.
+            environment = {
+                name: value for name, value in environment.items() if not name.startswith("NEO4J_")
+            }
+        given = {name: value or "" for name, value in values.items()}
+        return Workspace(self.folder, environment=environment | given)
 
 
 def _show_version(wanted: bool) -> None:
@@ -71,10 +86,18 @@ def _global_options(
     ] = Path(),
     env_file: Annotated[
         Path | None,
-        typer.Option(exists=True, dir_okay=False, help="A file that sets NEO4J_URI and the login."),
+        typer.Option(
+            exists=True,
+            dir_okay=False,
+            help="A file of variables: NEO4J_URI and its login, or tokens for `load`.",
+        ),
     ] = None,
     quiet: Annotated[
         bool, typer.Option("--quiet", "-q", help="Only warnings and errors on standard error.")
+    ] = False,
+    verbose: Annotated[
+        bool,
+        typer.Option("--verbose", "-v", help="Also show ids, metrics, weights and counts of stored rows."),
     ] = False,
     log_json: Annotated[bool, typer.Option("--log-json", help="Log a JSON object per line.")] = False,
     version: Annotated[
@@ -82,6 +105,8 @@ def _global_options(
     ] = False,
 ) -> None:
     terminal.attach(quiet=quiet, as_json=log_json)
+    if verbose:
+        terminal.be_verbose()
     context.obj = Globals(folder, env_file)
 
 
@@ -115,19 +140,26 @@ def command(
 
     def register(function: F) -> F:
         @wraps(function)
-        def run(context: typer.Context, format: options.Format = "table", **values: Any) -> None:
+        def run(
+            context: typer.Context, format: options.Format = "table", verbose: bool = False, **values: Any
+        ) -> None:
+            if verbose:
+                terminal.be_verbose()
             with nullcontext() if long_running else _rare_collections(), context.obj.workspace() as workspace:
                 rows = function(
                     workspace, **{key: value for key, value in values.items() if value is not None}
                 )
             if rows is not None:
-                show(rows, format, briefly=values.get("write", False))
+                typed = context.command_path.split(maxsplit=1)[1]
+                show(rows, format, command=typed, briefly=values.get("write", False))
                 raise typer.Exit(1 if rows.attrs.get("failed") else 0)
 
         declared = [*list(inspect.signature(function).parameters.values())[1:], *own]
         printing = () if function.__annotations__["return"] is None else (options.printing,)
         added = [
-            each for group in (*shared, *printing) for each in inspect.signature(group).parameters.values()
+            each
+            for group in (*shared, *printing, options.verbosity)
+            for each in inspect.signature(group).parameters.values()
         ]
         context = inspect.Parameter("context", inspect.Parameter.KEYWORD_ONLY, annotation=typer.Context)
         parameters = [context, *(each for each in (*declared, *added) if each.kind is not each.VAR_KEYWORD)]

@@ -56,3 +56,10 @@ def distributing(
 
 
 def printing(format: Annotated[Format, Option(help="How to print the rows.")] = "table") -> None: ...
+
+
+# A global option, which people also type after the command.
+Verbose = Annotated[bool, Option("--verbose", "-v", hidden=True)]
+
+
+def verbosity(verbose: Verbose = False) -> None: ...

@@ -3,13 +3,13 @@
 import io
 import math
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date, time
 from typing import TYPE_CHECKING, Any
 
 from graphdb_app.base.parallel import chunks
 from graphdb_app.cli.options import Format
-from graphdb_app.cli.terminal import harmless, log
+from graphdb_app.cli.terminal import harmless, is_verbose, log
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -18,22 +18,44 @@ MOST_COLUMNS = 16
 BRIEF_ROWS = 50
 LONGEST_LIST = 8
 ROWS_AT_A_TIME = 10_000
-PROSE_COLUMNS = ("reason", "note", "detail")
+PROSE_COLUMNS = ("reason", "why", "note", "detail")
 
 
-def show(rows: "pd.DataFrame", format: Format = "table", *, briefly: bool = False) -> None:
-    """`briefly` keeps rows that were stored from flooding a terminal."""
+def show(
+    rows: "pd.DataFrame", format: Format = "table", *, command: str | None = None, briefly: bool = False
+) -> None:
+    """A `command`'s table is put into words. `briefly` keeps rows that were stored from flooding a terminal."""
     if briefly and format == "table" and sys.stdout.isatty() and len(rows) > BRIEF_ROWS:
         log.info(f"Showing {BRIEF_ROWS} of {len(rows):,} rows; --format csv gives them all.")
         rows = rows.head(BRIEF_ROWS)
+    if format != "table":
+        write({"csv": _csv, "json": _json}[format](rows))
+    elif "text" in rows.attrs:  # such as the file that `codeowners` drafts
+        write([rows.attrs["text"]])
+    else:
+        write(_for_people(rows, command))
+
+
+def write(pieces: Iterable[str]) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows would otherwise be in a legacy code page
         sys.stdout.reconfigure(encoding="utf-8", newline="\n")
-    own_form = format == "table" and "text" in rows.attrs  # such as the file that `codeowners` drafts
-    for text in (
-        [rows.attrs["text"]] if own_form else {"table": _table, "csv": _csv, "json": _json}[format](rows)
-    ):
+    for text in pieces:
         sys.stdout.write(harmless(text) if sys.stdout.isatty() else text)
     sys.stdout.flush()
+
+
+def _for_people(rows: "pd.DataFrame", command: str | None) -> Iterator[str]:
+    from graphdb_app.base.readable import readable
+
+    if absent := rows.attrs.get("absent"):  # the other formats are for programs, which match on names
+        marks = rows["id"].map(absent).astype("str").where(rows["label"] == "Person")
+        rows = rows.assign(name=rows["name"] + (" (" + marks + ")").fillna(""))
+        rows.attrs = {}  # pandas would copy them at each step
+    if command and not is_verbose():
+        rows = readable(rows, command)
+    yield from _table(rows)
+    if ending := rows.attrs.get("ending"):
+        yield f"{_one_line(ending)}\n"
 
 
 def _table(rows: "pd.DataFrame") -> Iterator[str]:
@@ -41,13 +63,9 @@ def _table(rows: "pd.DataFrame") -> Iterator[str]:
     if rows.empty:
         yield "No rows.\n" if len(rows.columns) else ""
         return
-    if absent := rows.attrs.get("absent"):  # the other formats are for programs, which match on names
-        marks = rows["id"].map(absent).astype("str").where(rows["label"] == "Person")
-        rows = rows.assign(name=rows["name"] + (" (" + marks + ")").fillna(""))
-        rows.attrs = {}  # pandas would copy them at each step
     if len(rows.columns) > MOST_COLUMNS:
         log.info(f"Showing {MOST_COLUMNS} of {len(rows.columns)} columns; --format csv gives them all.")
-    names = sorted(rows.columns[:MOST_COLUMNS], key=lambda name: name in PROSE_COLUMNS)
+    names = sorted(rows.columns[:MOST_COLUMNS], key=lambda name: str(name).lower() in PROSE_COLUMNS)
     columns = [_aligned(rows[name], name == names[-1]) for name in names]
     for part in chunks(len(columns[0]), ROWS_AT_A_TIME):
         lines = zip(*(column[part] for column in columns), strict=True)

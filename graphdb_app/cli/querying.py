@@ -25,7 +25,7 @@ def query(
     ] = None,
     write: Annotated[bool, Option("--write", help="Allow the query to change the database.")] = False,
 ) -> "DataFrame":
-    """Run Cypher: a shipped query or your own."""
+    """Run a Cypher query: a shipped one, or your own."""
     rows = workspace.query(query, typed=pairs(param), write=write)
     if changes := rows.attrs.get("changes"):
         log.info(", ".join(f"{count:,} {what}" for what, count in changes.items()) + ".")

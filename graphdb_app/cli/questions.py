@@ -12,6 +12,7 @@ from graphdb_app.catalogue import QUESTIONS, Question
 from graphdb_app.catalogue.declaring import Parameter
 from graphdb_app.cli import options
 from graphdb_app.cli.app import app, command, group
+from graphdb_app.cli.terminal import log
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -19,8 +20,8 @@ if TYPE_CHECKING:
     from graphdb_app.workspace import Workspace
 
 GROUPS = {
-    "evaluate": group("Methods side by side with their baselines, on your own data."),
-    "subgraphs": group("Each project's or team's subgraph as a whole, by a graph neural network."),
+    "evaluate": group("How often the answers would have been right, on your own data."),
+    "subgraphs": group("Classify or compare whole projects or teams, by a neural network."),
 }
 EXISTING_FILE: dict[str, Any] = {"exists": True, "dir_okay": False}
 FORMS: dict[str | None, tuple[Any, dict[str, Any]]] = {
@@ -48,6 +49,8 @@ def _add(question: type[Question]) -> None:
             given[several.name] = [*given.get(several.name, ()), *more]
         values = {name: _reader(parameters.get(name))(value) for name, value in given.items()}
         rows: DataFrame = getattr(workspace, declared.python_name)(**values)
+        if values.get("write"):
+            log.info("Stored in Neo4j.")
         return None if "out" in values else rows
 
     own = [_parameter(each) for each in parameters.values()]

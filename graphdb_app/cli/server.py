@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
     from graphdb_app.workspace import Workspace
 
-db = group("The workspace's own Neo4j.")
+db = group("Start, stop, back up or browse the workspace's own Neo4j.")
 app.add_typer(db, name="db")
 
 

@@ -37,7 +37,7 @@ class _Handler(logging.Handler):
                 {"time": time, "level": level, "message": message, **getattr(record, "facts", {})}
             )
         else:
-            line = harmless(message if level == "info" else f"{level.capitalize()}: {message}")
+            line = harmless(f"{level.capitalize()}: {message}" if record.levelno > logging.INFO else message)
         # Looked up each time: while bars are drawn, it is a stream that prints above them.
         print(line, file=sys.stderr, flush=True)
 
@@ -47,6 +47,30 @@ def attach(*, quiet: bool, as_json: bool) -> None:
     log.setLevel(logging.WARNING if quiet else logging.INFO)
     if sys.stderr.isatty() and not (quiet or as_json):
         progress.reporter.set(_bar)
+
+
+def be_verbose() -> None:
+    """Also show metrics, weights, counts of stored rows, and the columns that programs get."""
+    log.setLevel(logging.DEBUG)
+
+
+def is_verbose() -> bool:
+    return log.isEnabledFor(logging.DEBUG)
+
+
+@contextmanager
+def stage(doing: str) -> Iterator[None]:
+    """One line for a step of a longer command, in place of its notes. Warnings and downloads still show."""
+    log.info(f"{doing}...")
+    server_log, usual = log.getChild("store.local"), log.level
+    server_log.setLevel(usual)
+    log.setLevel(usual if is_verbose() else logging.WARNING)
+    try:
+        with progress.step(doing):
+            yield
+    finally:
+        log.setLevel(usual)
+        server_log.setLevel(logging.NOTSET)
 
 
 @cache

@@ -1,6 +1,7 @@
 import csv
 import io
 import random
+import re
 import socket
 import subprocess
 import sys
@@ -8,10 +9,13 @@ import sys
 import networkx as nx
 import pandas as pd
 import pytest
+import typer
 from hypothesis import given
 from hypothesis import strategies as st
 
+from graphdb_app import Workspace
 from graphdb_app.base.spreadsheets import guarded, unguarded
+from graphdb_app.cli import app, sections
 
 PEOPLE = 'id,name\n007,"=HYPERLINK(""x"")"\nNA,[red]Nan\x1b[2J\n-5,Minus\n'
 MAIL = "source,target\n007,NA\nNA,-5\n"
@@ -20,6 +24,14 @@ MAIL = "source,target\n007,NA\nNA,-5\n"
 def test_help_loads_no_heavy_library():
     code = "import sys, graphdb_app.cli; print({'numpy', 'pandas', 'neo4j', 'pydantic', 'rich'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
+
+
+def test_help_starts_with_the_everyday_commands_and_has_a_place_for_each(cli, tmp_path):
+    text = cli(Workspace(tmp_path), "--help").out
+    listed = re.findall(r"^  ([a-z][\w-]+)  ", text, re.MULTILINE)
+    assert listed[:4] == ["demo", "report", "load", "sync"]
+    assert sorted(listed) == sorted(typer.main.get_command(app).commands)
+    assert sections.OTHERS not in text and "...\n" not in text.partition("\n")[2]
 
 
 def test_each_format_keeps_users_text_as_text(workspace, load, cli):
@@ -39,7 +51,10 @@ def test_each_format_keeps_users_text_as_text(workspace, load, cli):
 
     table = cli(workspace, "rank")
     assert "[red]Nan\\x1b[2J" in table.out
-    assert table.err == "rank: 3 nodes and 2 edges (2 events, undated).\n"
+    for arguments in (["--verbose", "rank"], ["rank", "--verbose"]):
+        detailed = cli(workspace, *arguments)
+        assert detailed.out.split()[:4] == header
+        assert "rank: 3 nodes and 2 edges (2 events, undated).\n" in detailed.err
 
 
 @given(st.lists(st.text("='+-@a1\t")))
