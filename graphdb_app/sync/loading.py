@@ -11,8 +11,13 @@ if TYPE_CHECKING:
     from graphdb_app.sources.catalog.core import Catalog
 
 
-def store(session: Session, catalog: "Catalog", *, forgetting: bool = False) -> Counter[str]:
-    """Save the catalog and write the difference. If data goes for good, an erasure is left pending."""
+def store(
+    session: Session, catalog: "Catalog", *, forgetting: bool = False, full: bool = False
+) -> Counter[str]:
+    """Save the catalog and write the difference. If data goes for good, an erasure is left pending.
+
+    A `full` load compares everything with the database, whatever is known of the last one.
+    """
     files = session.files
     unloading = any(name not in catalog.index.sources for name in catalog.opened_with)
     expiring = files.catalog().has_expired_rows()

@@ -19,6 +19,7 @@ from graphdb_app.base.tables import FORMER_IDS, Tables
 from graphdb_app.base.times import DAY
 from graphdb_app.errors import InputError, unknown
 from graphdb_app.sources.catalog import finding, saved, searching
+from graphdb_app.sources.catalog.overview import Overview
 from graphdb_app.sources.catalog.saved import Index, Source
 from graphdb_app.sources.catalog.update import Outcome, Update
 from graphdb_app.sources.merge import duplicates, history, retention
@@ -136,6 +137,10 @@ class Catalog:
         memory.require(BYTES_PER_ROW * rows, f"Loading {rows:,} rows of nodes and events", advice)
         plain = [name for name, each in self.sources.items() if each.plain]
         return build(tables, plain, self.aliases, self.since, self.marks)
+
+    @cached_property
+    def overview(self) -> Overview:
+        return Overview.of(self.built)
 
     @cached_property
     def duplicates(self) -> pd.DataFrame:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from graphdb_app.base.tables import EDGE_KEY
 from graphdb_app.sources.catalog.core import Catalog
 from graphdb_app.sources.io.seems import READ
 from graphdb_app.sources.tables.privacy import KEEP
@@ -31,13 +30,13 @@ def _sources(catalog: Catalog) -> Iterator[Row]:
 
 
 def _graph(catalog: Catalog) -> Iterator[Row]:
-    tables = catalog.wanted()
-    for label, nodes in tables.nodes.items():
-        yield "nodes", label, len(nodes), ""
-    events = tables.edges["type"].value_counts()
-    for type, count in tables.edges.drop_duplicates(EDGE_KEY).groupby("type").size().items():
-        yield "relationships", type, count, f"{events[type]:,} events" * int(events[type] > count)
-    for label, count in catalog.built.matched.items():
+    overview = catalog.overview
+    for label, count in sorted(overview.counts.nodes.items()):
+        yield "nodes", label, count, overview.kinds.get(label, "")
+    for type, count in sorted(overview.counts.relationships.items()):
+        events = overview.counts.events[type]
+        yield "relationships", type, count, f"{events:,} events" * (events > count)
+    for label, count in sorted(overview.matched.items()):
         yield "matched", label, count, "in more than one source"
 
 
@@ -52,12 +51,12 @@ def _left_out(catalog: Catalog) -> Iterator[Row]:
             )
         for reason, count in outcome.skipped.items():
             yield "skipped", outcome.source, count, reason
-    for doubt, uses in catalog.built.doubts.items():
+    for doubt, uses in catalog.overview.doubts.items():
         commonest = uses.groupby(level=0).sum().sort_values(ascending=False, kind="stable").index
         examples = [f"{each:.60}" for each in commonest[:EXAMPLES]] + ["..."] * (len(commonest) > EXAMPLES)
         what = "skipped" if doubt.endswith(", left out") else "doubt"
         yield what, ", ".join(examples), int(uses.sum()), doubt.removesuffix(", left out")
-    for address in catalog.built.shared_addresses[:EXAMPLES]:
+    for address in catalog.overview.shared_addresses[:EXAMPLES]:
         yield "doubt", address, None, "several people in one table have this address, so it joins nobody"
 
 
