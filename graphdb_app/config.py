@@ -4,7 +4,7 @@ import re
 import tomllib
 from datetime import timedelta
 from pathlib import Path
-from typing import Annotated, Any, Self, TypeVar, get_args
+from typing import Annotated, Any, Literal, Self, TypeVar, get_args
 from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
@@ -99,6 +99,13 @@ class Config(Section):
     """How long a sync goes on using a saved network for a graph that has changed."""
     report: str | None = None
     """A file that each sync rewrites."""
+    digest: str | None = None
+    """A Markdown file that each sync rewrites."""
+    digest_period: Literal["week", "quarter"] = "week"
+    longest_wait: Period = timedelta(minutes=5)
+    """How long a fetch waits for a rate limit to lift. Beyond that it stops, and the next one goes on."""
+    find_deletions_after: Period = timedelta(days=7)
+    """How often a sync compares all ids with the tracker's."""
     adverse: list[str] = Field(default_factory=list)
     """Relationship types that mean friction, not closeness."""
     mapping: Schema = Schema()

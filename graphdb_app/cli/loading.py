@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 DryRun = Annotated[bool, Option("--dry-run", help="Show the summary and write nothing.")]
 Person = Annotated[str, Argument(help="An id, a name or an e-mail address.")]
-people = group("The roster: who is who, and who is here.")
+people = group("List everyone, and correct who is who and who is here.")
 app.add_typer(people, name="people")
 
 
@@ -61,7 +61,10 @@ def load(
     dry_run: DryRun = False,
     **options: Any,
 ) -> "DataFrame":
-    """Read files, folders and exports into Neo4j. Paths and options are remembered for `sync`."""
+    """Read a git repository, a tracker's address, files or exports.
+
+    Paths, addresses and options are remembered for `sync`.
+    """
     if "read_as" in options:
         options["format"] = options.pop("read_as")
     return workspace.load(*paths or (), dry_run=dry_run, **options)
@@ -83,7 +86,7 @@ def init(
     paths: Annotated[list[str] | None, Argument(help="Files, folders or globs.")] = None,
     **options: Any,
 ) -> None:
-    """Draft graphdb.toml from the files' columns or, with no paths, from a database that you already have."""
+    """Draft graphdb.toml for your files, or for a database that you already have."""
     workspace.init(*paths or (), **options)
 
 

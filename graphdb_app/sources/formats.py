@@ -65,7 +65,7 @@ def read_path(
         _check_start(path, first)  # a fault in a file that is no table of ours is no reason to stop
         raise
     try:
-        return _read_grids(stem(path), grids, path.name, first.path if is_named else path.as_posix())
+        return reading_of(stem(path), grids, path.name, first.path if is_named else path.as_posix())
     except Unrecognised as error:
         raise Unrecognised(seems.disguised(path) or str(error)) from None
 
@@ -80,7 +80,7 @@ def read_object(data: object, name: str | None, options: SourceOptions) -> tuple
     """The name of a DataFrame or NetworkX graph, its reading, and whether that is of a plain table."""
     if isinstance(data, pd.DataFrame):
         where = name or "The DataFrame"
-        reading = _read_grids(name or "", [(frame_grid(data, where), options)], where, "")
+        reading = reading_of(name or "", [(frame_grid(data, where), options)], where, "")
         return name or f"DataFrame ({reading.format})", (reading, True)
     import networkx as nx
 
@@ -95,7 +95,7 @@ def grids_of(path: Path, options: SourceOptions) -> list[Grid]:
     return read_grids(path, options, layouts.known_headers(options))
 
 
-def _read_grids(title: str, grids: list[tuple[Grid, SourceOptions]], where: str, path: str) -> Reading:
+def reading_of(title: str, grids: list[tuple[Grid, SourceOptions]], where: str, path: str) -> Reading:
     grids = [(grid, options) for grid, options in grids if grid.header]
     if not grids:
         raise Unrecognised(f"{where} is empty.")
@@ -123,6 +123,7 @@ def _read_grids(title: str, grids: list[tuple[Grid, SourceOptions]], where: str,
         [*notes, *(note for each in readings for note in each.notes)],
         tuple(dict.fromkeys(header for each in readings for header in each.left_out)),
         [line for each in readings for line in each.lines],
+        row_by_row=len(grids) == 1 and readings[0].row_by_row,
     )
 
 

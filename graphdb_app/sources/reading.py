@@ -37,3 +37,5 @@ class Reading:
     """What spares the reader work the next time. It may name people, so it is kept only while nothing is erased."""
     bots: dict[str, str] = field(default_factory=dict)
     """The accounts that were left out as bots: each one's id, and its name if it has one."""
+    row_by_row: bool = False
+    """Whether each row means the same whatever the others hold, so that further rows can be read on their own."""

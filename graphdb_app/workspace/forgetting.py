@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 PACKED = (".xlsx", ".parquet")
 """A search of their bytes would find nothing, whatever they hold."""
-SEARCHED = (".html", ".htm", ".toml", ".gexf", ".graphml", ".csv", ".zip")
+SEARCHED = (".html", ".htm", ".toml", ".gexf", ".graphml", ".csv", ".zip", ".md")
 """The files at the top of the workspace that may be ours, though not on record."""
 
 

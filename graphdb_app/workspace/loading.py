@@ -151,7 +151,10 @@ def change_catalog(
         if not is_same and now.index.digest != catalog.digest:  # another command came between
             catalog = change(now)
         done = ", ".join(f"{count:,} {what}" for what, count in store(session, catalog).items())
-        log.info(f"In the database: {done or 'nothing changed'}.")
+        if done:
+            log.debug(f"In the database: {done}.")
+        else:
+            log.info("In the database, nothing changed.")
         finish_erasure(session)
 
     if dry_run:

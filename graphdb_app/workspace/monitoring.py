@@ -71,7 +71,8 @@ def _status_lines(engine: Engine, session: Session, catalog: "Catalog", check: b
     runs = read_runs(database)
     last_sync = next((run for run in runs if run.analysis == "sync"), None)
     for run in (run for run in runs if run.current or run is last_sync):
-        yield "runs", run.analysis, f"{run.state}, {run.started:%Y-%m-%d %H:%M} UTC; {_detail(run)}"
+        error = f"; {run.error}" if run.error else ""
+        yield "runs", run.analysis, f"{run.state}, {run.started:%Y-%m-%d %H:%M} UTC{error}"
     problems = [*_unfinished(session, runs), *(_staleness(session, catalog, last_sync) if check else ())]
     yield from (("problem", "", problem) for problem in problems)
 
