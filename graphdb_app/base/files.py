@@ -11,15 +11,19 @@ from graphdb_app.errors import GraphdbError
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """Owner-only. Whenever the process or the machine stops, the file is either the old or the new one."""
+def replacing(path: Path, *, durable: bool = True) -> Iterator[IO[bytes]]:
+    """Owner-only. Whenever the process or the machine stops, the file is either the old or the new one.
+
+    One that is not `durable` is written sooner, and may be damaged if the machine stops.
+    """
     partial = path.with_name(f".{path.name}.{os.getpid()}-{threading.get_ident()}.partial")
     try:
         partial.touch(0o600)
         with partial.open("wb") as file:
             yield file
-            file.flush()
-            os.fsync(file.fileno())
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
         partial.replace(path)
     except OSError as error:
         raise GraphdbError(f"{path} could not be written: {error.strerror}. It is as it was.") from None

@@ -2,8 +2,6 @@
 
 import logging
 import threading
-import time
-from collections import defaultdict
 from collections.abc import Callable, Hashable
 from typing import Any, Generic, NamedTuple, Protocol, Self, TypeVar, overload
 
@@ -23,14 +21,14 @@ class Backing(Protocol):
 
     def load(self, key: Hashable) -> Entry | None: ...
 
-    def save(self, key: Hashable, entry: Entry, seconds: float) -> None: ...
+    def save(self, key: Hashable, entry: Entry) -> None: ...
 
 
 class Memo:
     def __init__(self) -> None:
         self.entries: dict[Hashable, Entry] = {}
         self.backing: Backing | None = None
-        self._deriving = defaultdict[Hashable, Any](threading.RLock)
+        self._deriving: dict[Hashable, threading.RLock] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Memo, ()  # a copy starts empty
@@ -38,8 +36,11 @@ class Memo:
     def once(self, key: Hashable, derive: Callable[[], T]) -> T:
         """Every answer that rests on the value gets its notes. The key's `repr` must say all that it depends on."""
         if (entry := self.entries.get(key)) is None:
-            with self._deriving[key]:  # a second thread waits for the first one's result
-                entry = self.entries[key] = self.find(key) or self._derive(key, derive)
+            try:
+                with self._deriving.setdefault(key, threading.RLock()):  # a second thread waits for the first
+                    entry = self.find(key) or self.put(key, _derived(derive))
+            finally:
+                self._deriving.pop(key, None)
         for text, level in entry.notes.items():
             notes.note(text, level)
         value: T = entry.value
@@ -50,13 +51,16 @@ class Memo:
             self.entries.setdefault(key, entry)
         return self.entries.get(key)
 
-    def _derive(self, key: Hashable, derive: Callable[[], Any]) -> Entry:
-        began = time.perf_counter()
-        with notes.collecting(logged_from=logging.CRITICAL) as made:
-            entry = Entry(derive(), made)
+    def put(self, key: Hashable, entry: Entry) -> Entry:
         if self.backing:
-            self.backing.save(key, entry, time.perf_counter() - began)
+            self.backing.save(key, entry)
+        self.entries[key] = entry
         return entry
+
+
+def _derived(derive: Callable[[], Any]) -> Entry:
+    with notes.collecting(logged_from=logging.CRITICAL) as made:
+        return Entry(derive(), made)
 
 
 class kept(Generic[T]):

@@ -19,7 +19,14 @@ from graphdb_app.catalogue.options import (
 )
 
 
-@question("rank", "questions.rank:rank", methods=centrality.METHODS, stores=True, by_default=True)
+@question(
+    "rank",
+    "questions.rank:rank",
+    methods=centrality.METHODS,
+    stores=True,
+    by_default=True,
+    prepare="questions.rank:prepare",
+)
 class Rank(Question):
     """The most central people, overall or from someone's point of view."""
 

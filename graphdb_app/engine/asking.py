@@ -5,6 +5,7 @@ import logging
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from pkgutil import resolve_name
 from typing import Any
@@ -75,8 +76,9 @@ def ask(engine: Engine, request: Request) -> pd.DataFrame:
             found = engine.writing(request.asked.declared.analysis, lambda session: respond(session, request))
         else:
             found = engine.reading(lambda session: respond(session, request))
-    found.rows.attrs = {**found.rows.attrs, **found.details, "notes": list(made)}
-    return found.rows
+    rows = found.rows.copy(deep=False)  # they may be kept ones, which the caller must not be able to change
+    rows.attrs = {**rows.attrs, **deepcopy(found.details), "notes": list(made)}
+    return rows
 
 
 def respond(session: Session, request: Request) -> Answer:
@@ -90,6 +92,8 @@ def respond(session: Session, request: Request) -> Answer:
         if asked.declared.needs is None:
             found: Answer = resolve_name(f"graphdb_app.{asked.declared.answer}")(session, asked, common)
             return found
+        if session.sync_runs is not None:
+            session.cache.make_room()
         began = time.perf_counter()
         facts = replace(session.facts(common, asked.needs()), storing=common.write)
         run = Run(
@@ -119,10 +123,8 @@ def mention_duplicates(count: int) -> None:
 def _computed(session: Session, request: Request, facts: Facts, run: Run) -> Answer:
     asked, common = request.asked, request.common
     sizing.make_room(run.analysis, facts.graph, asked.declared.bytes_per_item)
-    log.info(f"{run.analysis}: {run.graph}.")
-    # No backtest may get a network that has seen more than it should, so only these two reuse one.
-    networks = repr(common.selection) if run.analysis in ("embed", "classify") else None
-    store = SavedModels(session.files, networks, storing=common.write, in_sync=session.sync_runs is not None)
+    log.debug(f"{run.analysis}: {run.graph}.")
+    store = SavedModels.of(session, common.selection, run, storing=common.write)
     began = time.perf_counter()
     with models.kept_in(store):
         found = answer(facts, asked)

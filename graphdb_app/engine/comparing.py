@@ -55,5 +55,5 @@ def _periods(session: Session, selection: Selection, before: object, after: obje
         graphs.append(session.facts(selection.model_copy(update=limits), Needs("people")).graph)
         if graphs[-1].span is None:
             raise Unanswerable(f"{name}: no dated event falls in this period.")
-        notes.note(f"{name}: {graphs[-1].summary()}.")
+        notes.log.debug(f"{name}: {graphs[-1].summary()}.")
     return graphs

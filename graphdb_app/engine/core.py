@@ -1,4 +1,4 @@
-"""A workspace's folder and connection: all that threads share. The rest is in each call's `Session`."""
+"""A workspace's folder, connection and cache: all that threads share. The rest is in each call's `Session`."""
 
 import logging
 import os
@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeVar
 
 from graphdb_app.config import Config, read_config
+from graphdb_app.engine.cache import Cache
 from graphdb_app.engine.folder import Folder
 from graphdb_app.engine.session import Session
 from graphdb_app.errors import InputError
@@ -62,6 +63,9 @@ class Engine:
         self._calls: Counter[Driver] = Counter()
         """How many calls are using each driver, which is closed only after the last."""
         self._connecting = threading.RLock()
+        self.environment = environment
+        """Where the tokens of live sources are looked up."""
+        self.cache = Cache()
         self.writers_turn = threading.RLock()
         """Threads queue here, where other processes are turned away by the database's lock."""
 
@@ -108,10 +112,11 @@ class Engine:
         """Do `action`; after a dropped connection, do it again from the start."""
         pauses, reached = iter(RECONNECT_PAUSES if repeatable else ()), False
         while True:
+            files = self.files
             try:
-                with self._connected() as database:
+                with self._connected(files.config) as database:
                     reached = True  # a server that cannot be reached at all is reported at once
-                    return action(Session(self.files, database))
+                    return action(Session(files, database, self.cache))
             except ConnectionLost as error:
                 self.close()
                 if not reached or (pause := next(pauses, None)) is None:
@@ -131,13 +136,13 @@ class Engine:
 
         def locked(session: Session) -> T:
             with write_lock(session.database, command, gives_way=gives_way) as database:
-                return action(Session(session.files, database, holds_lock=True))
+                return action(Session(session.files, database, self.cache, holds_lock=True))
 
         with self.writers_turn:
             return self.reading(locked, repeatable=repeatable)
 
     @contextmanager
-    def _connected(self) -> Iterator[Database]:
+    def _connected(self, config: Config) -> Iterator[Database]:
         """Connects, and starts the workspace's own server, when first needed."""
         with self._connecting:
             if self._connection and self.is_local and self.server.address != self._connected_to:
@@ -145,7 +150,7 @@ class Engine:
             database = self._connection = self._connection or self._connect()
             self._calls[database.driver] += 1
         try:
-            yield replace(database, schema=self.config.mapping)
+            yield replace(database, schema=config.mapping)
         finally:
             with self._connecting:
                 self._release(database.driver, calls=1)

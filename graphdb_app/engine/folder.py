@@ -1,5 +1,6 @@
 """The application's own files in a workspace, and the files that it writes for the user."""
 
+import errno
 import json
 import os
 import shutil
@@ -31,6 +32,10 @@ class Folder:
         return self.state / "models"
 
     @property
+    def cache(self) -> Path:
+        return self.state / "cache"
+
+    @property
     def snapshots(self) -> Path:
         return self.state / "snapshots"
 
@@ -48,9 +53,13 @@ class Folder:
         return Catalog.open(self.path, self.config.source, self.config.retention)
 
     def drop_derived(self, *, snapshots: bool = True) -> None:
-        for folder in (self.models, self.snapshots) if snapshots else (self.models,):
-            if folder.exists():
-                shutil.rmtree(folder)
+        for folder in (self.cache, self.models, *[self.snapshots] * snapshots):
+            while folder.exists():
+                try:
+                    shutil.rmtree(folder)
+                except OSError as error:  # a question that is running may add or remove a file meanwhile
+                    if error.errno not in (errno.ENOENT, errno.ENOTEMPTY):
+                        raise
 
     def destination(self, out: str | os.PathLike[str] | None, default: str) -> Path:
         file = self.path / default if out is None else Path(out).expanduser()

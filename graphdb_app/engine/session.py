@@ -1,14 +1,16 @@
-"""The state of one call: its connection, and the pull and the facts that its questions share."""
+"""The state of one call: its connection, and the way from a selection to its facts, through the cache."""
 
 import time
-from collections.abc import Collection, Hashable
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
 from graphdb_app.base import notes, progress
+from graphdb_app.base.times import day
 from graphdb_app.catalogue import Needs
-from graphdb_app.engine import sizing
+from graphdb_app.engine.cache import Cache, Pull
+from graphdb_app.engine.cache_files import Unreadable
 from graphdb_app.engine.folder import Folder
 from graphdb_app.errors import GraphdbError
 from graphdb_app.facts import presence
@@ -21,7 +23,9 @@ from graphdb_app.store.lock import is_locked
 from graphdb_app.store.pull import NAMES, pull
 from graphdb_app.store.runs import Run, read_runs
 from graphdb_app.store.state import State, read_state
+from graphdb_app.store.version import version
 
+WHOLE = {"files": True}
 GLANCE = 0.25
 """Seconds between looks at a load that is under way."""
 UNFINISHED = (
@@ -34,39 +38,36 @@ UNFINISHED = (
 class Session:
     files: Folder
     database: Database
+    cache: Cache = field(default_factory=Cache)
     holds_lock: bool = False
     sync_runs: list[Run] | None = None
     """In a sync: the run that holds each analysis's results so far, new or not."""
-    _shared_columns: set[str] | None = None
-    _whole: Graph | None = None
-    _facts: dict[Hashable, Facts] = field(default_factory=dict)
+    _shared_columns: frozenset[str] | None = None
+    _shared: Pull | None = None
 
     def share_pull(self, columns: Collection[str] = ()) -> None:
-        """From now on, read the graph once for all questions, with these relationship properties at least."""
-        self._shared_columns, self._whole, self._facts = set(columns), None, {}
+        """From now on all questions see one reading of the whole graph, with these relationship properties at least."""
+        self._shared_columns, self._shared = frozenset(columns), None
+
+    def look_again(self) -> None:
+        """Let the next question see what was written since the shared reading."""
+        self._shared = None
 
     def facts(self, selection: Selection, needs: Needs) -> Facts:
-        columns = columns_for(selection, needs)
         chosen = selection.model_copy(update={"unweighted": False}) if needs.signs else selection
         named = {name.upper() for name in (*selection.labels, *selection.types)}
-        needs = replace(needs, files=needs.files or bool(named & {FILE.upper(), CHANGED}))
-        if self._shared_columns is None or needs.results:
-            found = Facts(self._select(chosen, needs, columns))
-        else:
-            key = (
-                chosen.model_dump_json(include=set(Selection.model_fields)),
-                needs.view,
-                needs.files,
-                *columns,
-            )
-            if key not in self._facts:
-                whole = self._shared_graph(columns, needs.files)
-                if len(whole.events) >= sizing.LARGE:  # then memory is scarcer than time
-                    self._facts.clear()
-                self._facts[key] = Facts(chosen.apply(whole, needs.view))
-            found = self._facts[key]
+        needs = replace(
+            needs,
+            files=needs.files or bool(named & {FILE.upper(), CHANGED}),
+            columns=columns_for(selection, needs),
+            results=self._stored(needs.results),
+        )
+        whole = self._graph(chosen, needs)
+        key = chosen.model_dump_json(include=set(Selection.model_fields) - {"graph"}, exclude_defaults=True)
+        select = whole.once if key == "{}" else partial(self.cache.selected, whole.memo)
+        graph = chosen.view(select(key, partial(chosen.narrow, whole)), whole, needs.view)
         adverse, fixed = self.files.config.adverse, selection.graph is not None
-        return replace(found, adverse=adverse, unweighted=selection.unweighted, fixed_view=fixed)
+        return Facts(graph, adverse, selection.unweighted, fixed)
 
     def pull(self, *, files: bool = False, **parts: Any) -> Graph:
         """Never of a half-loaded database. A pull is no snapshot, so one that a load overlapped is made again."""
@@ -106,31 +107,93 @@ class Session:
         if outdated := self.outdated():
             notes.warn(outdated)
 
-    def _shared_graph(self, columns: Collection[str], files: bool) -> Graph:
-        assert self._shared_columns is not None
-        if self._whole is None or not self._shared_columns.issuperset(columns):
-            self._shared_columns.update(columns)
-            self._whole = self.pull(columns=sorted(self._shared_columns), files=True)
-        # Without what only others need, a graph has the same digest as when its question is asked alone.
-        graph = self._whole
-        if not files and _has_code(read_state(self.database)):
-            graph = graph.with_nodes(~graph.labelled(FILE))
-        return replace(graph, events=graph.events.drop(columns=self._shared_columns.difference(columns)))
+    def _stored(self, names: Collection[str]) -> list[str]:
+        """Those that are results of ours, which a pull leaves out unless it is told."""
+        runs = read_runs(self.database, only_current=True) if names else []
+        return sorted({name for run in runs for name in run.properties}.intersection(names))
 
-    def _select(self, selection: Selection, needs: Needs, columns: Collection[str]) -> Graph:
-        read = partial(self.pull, results=needs.results, columns=columns, files=needs.files)
+    def _graph(self, selection: Selection, needs: Needs) -> Graph:
+        """The whole graph serves every question, so a workspace that has read it once goes on doing so."""
+        if needs.results:
+            return self._part({"results": needs.results, "files": needs.files}, needs)
+        if self._shared_columns is not None or self.cache.has(self.files, repr(WHOLE)):
+            return self._part(WHOLE, needs)
+        parts: dict[str, Any] = {"files": needs.files}
         if needs.only_ties and not selection.around:
             timeless = selection.since is None and selection.until is None
-            read = partial(read, properties=(*NAMES, *presence.PROPERTIES), timeless=timeless)
+            parts |= {"properties": (*NAMES, *presence.PROPERTIES), "timeless": timeless}
         if (selection.graph or needs.view) == "people" and not (selection.labels or selection.around):
-            about_people = read(
-                # Presence needs to see who posted in a channel, and when a task was finished.
-                labels=(PERSON, "Team", "Channel", *SHARED_TYPES),
-                described=(PERSON, "Team", "Task"),
+            # Presence needs to see who posted in a channel, and when a task was finished.
+            people = {
+                "labels": (PERSON, "Team", "Channel", *SHARED_TYPES),
+                "described": (PERSON, "Team", "Task"),
+            }
+            if (graph := self._part(parts | people, needs)).labelled(PERSON).any():
+                return graph
+        return self._part(WHOLE if len(parts) == 1 else parts, needs)
+
+    def _part(self, parts: Mapping[str, Any], needs: Needs, *, anew: bool = False) -> Graph:
+        """Without what only other questions need, a graph is the same however it was read."""
+        pull = self._kept(parts, needs.columns, anew)
+        without_files = pull.label.has_code and not needs.files
+
+        def part() -> Graph:
+            graph = pull.graph
+            graph = graph.with_nodes(~graph.labelled(FILE)) if without_files else graph
+            return replace(
+                graph, events=graph.events.drop(columns=pull.label.columns.difference(needs.columns))
             )
-            if about_people.labelled(PERSON).any():
-                return selection.apply(about_people, needs.view)
-        return selection.apply(read(), needs.view)
+
+        try:
+            # Facts depend on the date: someone's last day passes, though nothing in the graph changes.
+            return self.cache.selected(
+                pull.memo, (without_files, *sorted(needs.columns), day(time.time())), part
+            )
+        except Unreadable:
+            return self._part(parts, needs, anew=True)
+
+    def _kept(self, parts: Mapping[str, Any], columns: Collection[str], anew: bool) -> Pull:
+        sharing = self._shared_columns if parts is WHOLE else None
+        if (
+            sharing is not None
+            and self._shared
+            and self._shared.label.columns.issuperset(columns)
+            and not anew
+        ):
+            return self._shared
+        wanted = frozenset(columns) | (sharing or frozenset())
+
+        def current(version: str | None) -> Pull | None:
+            last = self.cache.last(self.files, repr(parts), version)
+            usable = last and version and last.label.version == version and last.label.columns >= wanted
+            return last if usable and not anew else None
+
+        if not (pull := current(self._version(parts))):
+            self.whole_state()  # first, since whoever is loading may need the cache next
+            with self.cache.pulling:
+                pull = current(version := self._version(parts)) or self._read(parts, wanted, version)
+        if sharing is not None:
+            self._shared = pull
+        return pull
+
+    def _read(self, parts: Mapping[str, Any], columns: frozenset[str], version: str | None) -> Pull:
+        # With the columns of the last pull, the graph may prove the same. A sync starts from what it needs.
+        if self.sync_runs is None and (last := self.cache.last(self.files, repr(parts), version)):
+            columns |= last.label.columns
+
+        def read() -> tuple[Graph, str | None, bool]:
+            graph, state = self.pull(columns=sorted(columns), **parts), read_state(self.database)
+            return graph, version if self._version(parts) == version else None, _has_code(state)
+
+        return self.cache.keep(self.files, repr(parts), read, columns)
+
+    def _version(self, parts: Mapping[str, Any]) -> str | None:
+        if not (found := version(self.database)):
+            return None
+        schema = self.database.schema
+        if schema.ties:  # the user's own queries may read anything, the date too
+            return f"{found.everything} {schema!r} {day(time.time())}"
+        return f"{found.everything if 'results' in parts else found.graph} {schema!r}"
 
 
 def _has_code(state: State) -> bool:

@@ -1,6 +1,6 @@
 """Finding nodes by what users call them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Annotated, Any
 
 import numpy as np
@@ -16,34 +16,59 @@ Names = Annotated[Sequence[str], BeforeValidator(lambda given: [given] if isinst
 
 SUGGESTED_FROM_AT_MOST = 200_000
 """Looking for near misses is slow, so it stops at this many names."""
+NAMING = ("aliases", "email", "emails", "former_ids", "name", "id")
+"""The properties that a node can be called by, in the order in which they are tried."""
 
 
 def find(graph: Graph, reference: str, *labels: str) -> int:
     """The position of the node with this id or else, ignoring case, alias, e-mail, name, `Label:id` or end of an id."""
-    nodes = graph.nodes[graph.labelled(*labels)] if labels else graph.nodes
-    matches = nodes[nodes["id"] == reference]
-    if matches["label"].eq(PERSON).any():
-        matches = matches[matches["label"] == PERSON]
-    for column in ("aliases", "email", "emails", "former_ids", "name", "id"):
-        if matches.empty and column in nodes:
-            matches = nodes[_holds(nodes[column], reference)]
-    if matches.empty:
-        matches = nodes[nodes["label"] + ":" + nodes["id"] == reference]
-    if matches.empty:  # without the prefix that an export's ids have
-        matches = nodes[nodes["id"].str.casefold().str.endswith(":" + reference.strip().casefold())]
-    if matches.empty and "aliases" in nodes:
-        aliases = nodes["aliases"].explode().dropna().astype("str").str.casefold()
-        matches = nodes.loc[aliases.index[aliases.str.endswith(":" + reference.strip().casefold())].unique()]
-    if matches.empty:
-        known = nodes.head(SUGGESTED_FROM_AT_MOST)
+    allowed = graph.labelled(*labels) if labels else np.ones(graph.size, bool)
+    for candidates in _readings(graph, reference):
+        if len(matches := np.unique(candidates[allowed[candidates]])):
+            break
+    else:
+        known = graph.describe(np.flatnonzero(allowed)[:SUGGESTED_FROM_AT_MOST])
         kind = " or ".join(labels).lower() or "id or name"
         error = unknown(kind, reference, [*known["id"], *known["name"]])
         folded = graph.rebuild and not labels
         raise InputError(f"{error} Only people are in this graph; see --graph all.") if folded else error
     if len(matches) > 1:
-        choices = ", ".join((matches["label"] + ":" + matches["id"]).head(10))
+        nodes = graph.describe(matches[:10])
+        choices = ", ".join(nodes["label"] + ":" + nodes["id"])
         raise InputError(f"{reference!r} could be any of {choices}. Give one of those instead.")
-    return int(matches.index[0])
+    return int(matches[0])
+
+
+def prepare(graph: Graph) -> None:
+    for column in NAMING:
+        _folded(graph, column)
+
+
+def _readings(graph: Graph, reference: str) -> Iterator[Ints]:
+    """The nodes that the reference may mean, the likeliest reading first."""
+    ids, text = graph.nodes["id"], reference.strip().casefold()
+    exact = np.flatnonzero(ids == reference)
+    yield exact[graph.labelled(PERSON)[exact]]
+    yield exact
+    for column in NAMING:
+        items = _folded(graph, column)
+        yield items.index[items == text].to_numpy()
+    label, _, id = reference.partition(":")
+    yield np.flatnonzero(graph.labelled(label) & (ids == id))
+    for column in ("id", "aliases"):  # without the prefix that an export's ids have
+        items = _folded(graph, column)
+        yield items.index[items.str.endswith(":" + text)].to_numpy()
+
+
+def _folded(graph: Graph, column: str) -> pd.Series:
+    """The column's texts in folded case, by node; a list gives one for each of its items."""
+
+    def fold() -> pd.Series:
+        items = graph.nodes[column] if column in graph.nodes else graph.nodes["id"][:0]
+        items = (items.explode() if items.dtype == object else items).dropna()
+        return items.astype("str").str.casefold()
+
+    return graph.once(("folded", column), fold)
 
 
 def find_all(graph: Graph, references: Iterable[str], *labels: str) -> Ints:

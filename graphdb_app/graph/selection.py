@@ -40,6 +40,15 @@ class Selection(BaseModel):
     directed: bool = False
 
     def apply(self, whole: Graph, default: View) -> Graph:
+        return self.view(self.narrow(whole), whole, default)
+
+    def view(self, narrowed: Graph, whole: Graph, default: View) -> Graph:
+        graph = as_people(narrowed) if (self.graph or default) == "people" else narrowed
+        if not graph.connected.any():
+            raise Unanswerable(_no_edges(whole, graph))
+        return graph
+
+    def narrow(self, whole: Graph) -> Graph:
         graph = whole  # a copy would lose all that has been worked out about it
         if (whole.directed, whole.weighted) != (self.directed, not self.unweighted):
             graph = replace(whole, directed=self.directed, weighted=not self.unweighted)
@@ -62,13 +71,7 @@ class Selection(BaseModel):
             graph = graph.with_nodes(graph.connected | ~graph.labelled("Task", "File"))
         if self.around:
             graph = graph.with_nodes(self._neighbourhood(graph))
-        if self.unweighted:
-            graph = _without_weights(graph)
-        if (self.graph or default) == "people":
-            graph = as_people(graph)
-        if not graph.connected.any():
-            raise Unanswerable(_no_edges(whole, graph))
-        return graph
+        return _without_weights(graph) if self.unweighted else graph
 
     def _origins(self, graph: Graph) -> list[str]:
         """A source may be named by its folder, or by its file with or without the endings."""

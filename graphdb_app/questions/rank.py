@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from graphdb_app.algorithms.centrality import LOWEST_FIRST, METHODS
 from graphdb_app.base import notes
@@ -28,12 +29,16 @@ def rank(facts: Facts, asked: Rank) -> Answer:
     else:
         scores = score(graph)
     note_loners(graph)
-    rows = graph.describe(score=scores)
-    stored = rows[["label", "id"]].assign(**{asked.property or method.replace("-", "_"): scores})
     order = np.where(graph.connected, -scores, -np.inf) if method in LOWEST_FIRST else scores
-    shown = best(rows.assign(order=order), asked.top, "order").drop(columns="order")
+    first = best(pd.DataFrame({"node": np.arange(graph.size), "score": order}), asked.top)["node"].to_numpy()
+    shown = graph.describe(first, score=scores[first])
     shown.attrs["absent"] = mark_absent(facts.work, shown)
+    stored = graph.nodes[["label", "id"]].assign(**{asked.property or method.replace("-", "_"): scores})
     return Answer(shown, (NodeValues(stored),))
+
+
+def prepare(facts: Facts) -> None:
+    rank(facts, Rank())
 
 
 def named(graph: Graph, start: Names, where: Mapping[str, Any] | None) -> Ints:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -75,7 +76,8 @@ def graph(self: Engine, **selection: Unpack[Selecting]) -> Graph:
     """The selected part of the database, in memory; the whole of it by default."""
     chosen = validated(Selection, dict(selection))
     self.require_database()
-    return self.reading(lambda session: session.facts(chosen, Needs(files=True)).graph)
+    kept = self.reading(lambda session: session.facts(chosen, Needs(files=True)).graph)
+    return replace(kept, nodes=kept.nodes.copy(), events=kept.events.copy())  # the caller may change these
 
 
 def to_networkx(self: Engine, **selection: Unpack[Selecting]) -> "nx.MultiGraph":
