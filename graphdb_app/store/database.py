@@ -2,11 +2,11 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 from urllib.parse import urlsplit
 
 import neo4j
@@ -26,6 +26,8 @@ Rows = list[neo4j.Record]
 RETRY_PAUSES = (0.05, 0.2, 0.5, 1, 2, 4)
 IDLE_SECONDS = 2.0
 """A connection that was idle for longer is checked before use, since firewalls and Aura drop idle ones."""
+COUNTERS = 4
+"""A counter is locked until its commit ends, so writers that shared one would wait for each other."""
 
 
 @dataclass
@@ -36,8 +38,8 @@ class Database:
     description: str = "Neo4j"
     before_commit: Callable[[], None] = lambda: None
     """The holder of the write lock checks here that it still has it."""
-    only_results: bool = False
-    """Its commits leave the graph as analyses read it. They are counted, which tells them from others'."""
+    counted_as: Literal["results", "loads"] | None = None
+    """Its commits are counted, which tells them from other clients'."""
 
     @classmethod
     def connect(cls, address: Address, schema: Schema) -> "Database":
@@ -79,13 +81,13 @@ class Database:
     def read(self, statement: str, /, **parameters: Any) -> Rows:
         def attempt() -> Rows:
             with self.session(write=False) as session:
-                return list(session.run(statement, parameters))
+                return list(session.run(statement, _unprinted(parameters)))
 
         return _retried(attempt)
 
     def write(self, statement: str, /, **parameters: Any) -> Rows:
         def work(transaction: neo4j.Transaction) -> Rows:
-            result = transaction.run(statement, parameters)
+            result = transaction.run(statement, _unprinted(parameters))
             rows = list(result)
             if result.consume().query_type in ("w", "rw"):  # a change of schema allows no other beside it
                 self._count(transaction)
@@ -95,11 +97,16 @@ class Database:
 
     def for_results(self) -> "Database":
         """For writing what no pull reads, so that the kept graph stays valid."""
-        return replace(self, only_results=True)
+        return replace(self, counted_as="results")
+
+    def for_loading(self) -> "Database":
+        """For writing loaded facts, which changes the value of no stored result."""
+        return replace(self, counted_as="loads")
 
     def _count(self, transaction: neo4j.Transaction) -> None:
-        if self.only_results:
-            transaction.run(statements.statement("count_result_commit")).consume()
+        if self.counted_as:
+            id = f"{self.counted_as}-{threading.get_native_id() % COUNTERS}"
+            transaction.run(statements.statement("count_commit"), id=id, kind=self.counted_as).consume()
 
     def write_in_batches(self, bulk: Bulk, advance: progress.Advance = lambda rows: None) -> Rows:
         """A transaction per batch. A batch that is too large for the server is halved."""
@@ -136,7 +143,7 @@ class Database:
         def work(transaction: neo4j.Transaction) -> None:
             for bulk in bulks:
                 for rows in bulk.batches():
-                    transaction.run(bulk.statement, dict(bulk.parameters(rows))).consume()
+                    transaction.run(bulk.statement, _unprinted(bulk.parameters(rows))).consume()
                     advance(len(rows))
             self._count(transaction)
 
@@ -162,6 +169,16 @@ class Database:
             raise
         except Transient as error:  # A cluster that failed to confirm a commit may yet have made it.
             raise ConnectionLost(str(error)) from None
+
+
+class _Unprinted(list[Any]):
+    def __repr__(self) -> str:
+        return f"<{len(self)} values>"
+
+
+def _unprinted(parameters: Mapping[str, Any]) -> dict[str, Any]:
+    """The driver formats all parameters for its log, even when that is off: 20 times the cost of sending floats."""
+    return {name: _Unprinted(value) if type(value) is list else value for name, value in parameters.items()}
 
 
 def _retried(attempt: Callable[[], T]) -> T:

@@ -19,6 +19,8 @@ class Version:
     """Changes with every commit."""
     graph: str
     """Changes with every commit, except those in which we stored nothing but results."""
+    others: str
+    """Changes with every commit, except those in which we stored results or loaded facts."""
 
 
 def version(database: Database) -> Version | None:
@@ -27,7 +29,7 @@ def version(database: Database) -> Version | None:
     with suppress(Refused):  # a restore makes transaction numbers repeat, but needs a restart
         started = database.read(statement("server_started"))[0]["started"]
     first, second = _last_commit(database), _last_commit(database)
-    bookmark, result_commits = second
+    bookmark, results, loads = second
     if first != second or not bookmark:
         return None
     everything = f"{started} {bookmark}"
@@ -35,11 +37,12 @@ def version(database: Database) -> Version | None:
     with suppress(ValueError):
         if found := _BOOKMARK.fullmatch(base64.b64decode(bookmark.removeprefix("FB:"))):
             number = int.from_bytes(found[found.lastindex or 0])
-            return Version(everything, f"{started} {found[1].hex()} {number - result_commits}")
-    return Version(everything, everything)
+            store = f"{started} {found[1].hex()}"
+            return Version(everything, f"{store} {number - results}", f"{store} {number - results - loads}")
+    return Version(everything, everything, everything)
 
 
-def _last_commit(database: Database) -> tuple[str, int]:
+def _last_commit(database: Database) -> tuple[str, int, int]:
     with database.session(write=True) as session:  # in a cluster, only the leader is sure to know
-        [row] = session.run(statement("result_commits"))
-        return " ".join(sorted(session.last_bookmarks().raw_values)), row["commits"]
+        [row] = session.run(statement("counted_commits"))
+        return " ".join(sorted(session.last_bookmarks().raw_values)), row["results"], row["loads"]
