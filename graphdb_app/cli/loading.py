@@ -56,7 +56,11 @@ def reading(
 def load(
     workspace: "Workspace",
     paths: Annotated[
-        list[str] | None, Argument(help="Files, folders or globs. With none, the known ones are read again.")
+        list[str] | None,
+        Argument(help="Files, folders, globs or addresses. With none, the known ones are read again."),
+    ] = None,
+    since: Annotated[
+        str | None, Option(metavar="DATE", help="Of a tracker or a feed, fetch only what changed since then.")
     ] = None,
     dry_run: DryRun = False,
     **options: Any,
@@ -65,6 +69,8 @@ def load(
 
     Paths, addresses and options are remembered for `sync`.
     """
+    if since:
+        options["since"] = since
     if "read_as" in options:
         options["format"] = options.pop("read_as")
     return workspace.load(*paths or (), dry_run=dry_run, **options)
@@ -73,7 +79,9 @@ def load(
 @command()
 def unload(
     workspace: "Workspace",
-    sources: Annotated[list[str], Argument(help="Names as `status` shows them, paths or folders.")],
+    sources: Annotated[
+        list[str], Argument(help="Names as `status` shows them, paths, folders or addresses.")
+    ],
     dry_run: DryRun = False,
 ) -> "DataFrame":
     """Take out what a source gave, and stop reading it."""

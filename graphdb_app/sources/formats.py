@@ -13,6 +13,7 @@ from graphdb_app.sources.io import seems
 from graphdb_app.sources.io.files import stem, suffix
 from graphdb_app.sources.io.frames import TYPED, frame_grid, read_typed
 from graphdb_app.sources.io.grid import DELIMITED, WORKBOOKS, Grid, peek_grid, read_grids
+from graphdb_app.sources.live import copies
 from graphdb_app.sources.merge.clashes import kept_apart
 from graphdb_app.sources.options import SourceOptions
 from graphdb_app.sources.reading import Reading
@@ -23,6 +24,8 @@ from graphdb_app.sources.tables.properties import stack
 from graphdb_app.sources.tables.recognition import explaining, kinds
 
 TABLE = "table"
+FETCHED = "fetched"
+"""The records that were fetched from a tracker or a feed."""
 LOOK_FIRST_BYTES = 20 * 2**20
 """A larger file that was found in a folder is read only if its start is a table of ours."""
 
@@ -33,6 +36,8 @@ class Unrecognised(InputError):
 
 def format_of(path: Path, options: SourceOptions) -> str | None:
     """A key of `EXPORTS`, or `TABLE` for a file that may hold tables."""
+    if copies.is_copy(path):
+        return "git" if path.suffix == copies.HISTORY else FETCHED
     if options.format not in (None, TABLE, *EXPORTS):
         raise unknown("format", str(options.format), [TABLE, *EXPORTS])
     if options.format in EXPORTS:  # a folder of such files is not itself one

@@ -1,9 +1,13 @@
 """How to read a source: a `[[source]]` entry of graphdb.toml, or the options of `load`."""
 
 import codecs
+from datetime import timedelta
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+from graphdb_app.base.times import EPOCH, Moment, to_seconds
+from graphdb_app.errors import InputError
 
 Name = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00]+$")]
 TableKind = Literal[
@@ -28,7 +32,9 @@ class SourceOptions(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     path: str = ""
-    """A file, a folder or a glob, relative to the workspace."""
+    """A file, a folder or a glob, relative to the workspace; or an address."""
+    since: str | None = None
+    """For a tracker's or a feed's address: leave out what last changed before this date."""
     format: str | None = None
     """The name of an export format, or "table", where recognising it would go wrong."""
     name: Name | None = None
@@ -56,6 +62,14 @@ class SourceOptions(BaseModel):
     """The relationship type of an edge list's rows that give none."""
     target_label: Name | None = None
     """The label of an edge list's targets, where it differs from that of its sources."""
+
+    @field_validator("since", mode="before")
+    @classmethod
+    def _moment(cls, since: Moment | None) -> str | None:
+        try:
+            return None if since is None else (EPOCH + timedelta(seconds=to_seconds(since))).isoformat()
+        except (InputError, OverflowError):
+            raise ValueError(f"{since!r} is not a date such as 2024-03-12") from None
 
     @field_validator("encoding")
     @classmethod

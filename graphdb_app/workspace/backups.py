@@ -14,6 +14,7 @@ from graphdb_app.errors import InputError
 from graphdb_app.sources.catalog import saved
 from graphdb_app.sources.merge.aliases import ALIASES, MARKS
 from graphdb_app.store import census
+from graphdb_app.workspace import fetching
 from graphdb_app.workspace.server import require_local
 
 DUMP = "neo4j.dump"
@@ -63,6 +64,7 @@ def db_restore(self: Engine, file: str | os.PathLike[str], *, replace: bool = Fa
             saved.home(unpacked).rename(saved.home(self.folder))
         for name in files:
             (unpacked / name).replace(self.folder / name)
+    fetching.prune(self.files.catalog())
 
 
 def _would_lose(self: Engine, unpacked: Path, files: list[str]) -> str:

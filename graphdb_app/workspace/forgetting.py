@@ -12,11 +12,13 @@ from graphdb_app.engine.session import Session
 from graphdb_app.errors import InputError
 from graphdb_app.graph.core import PERSON
 from graphdb_app.graph.lookup import find
+from graphdb_app.sources.live.copies import is_copy
 from graphdb_app.store.load_nodes import erase
 from graphdb_app.sync import steps
 from graphdb_app.sync.erasure import scrub_server
 from graphdb_app.sync.job import finish_erasure
 from graphdb_app.sync.loading import store
+from graphdb_app.workspace import fetching
 from graphdb_app.workspace.backups import DUMP
 
 log = logging.getLogger(__name__)
@@ -67,7 +69,10 @@ def forget(
 
     self.writing("forget", action)
     scrub_server(self)
-    places = [(path, "a source file: it is never changed") for path in sources]
+    places = [
+        (path, "a source file: it is never changed") for path in sources if not is_copy(self.folder / path)
+    ]
+    places += fetching.forget_in_copies(self)
     places += _other_places(self, texts, {(self.folder / path).resolve() for path in sources})
     return pd.DataFrame(places, columns=["may still hold them", "note"])
 

@@ -14,12 +14,14 @@ from graphdb_app.engine.asking import mention_duplicates
 from graphdb_app.engine.core import Engine
 from graphdb_app.engine.session import Session
 from graphdb_app.errors import InputError
+from graphdb_app.sources.live import addresses, copies
 from graphdb_app.sources.options import SourceOptions
 from graphdb_app.store.draft import draft_mapping
 from graphdb_app.store.state import read_state
 from graphdb_app.sync.erasure import scrub_server
 from graphdb_app.sync.job import finish_erasure
 from graphdb_app.sync.loading import store
+from graphdb_app.workspace import fetching
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -37,18 +39,23 @@ def load(
     dry_run: bool = False,
     **options: Any,
 ) -> pd.DataFrame:
-    """Read files, folders, globs, DataFrames and NetworkX graphs into Neo4j, and return a summary.
+    """Read files, folders, globs, addresses, DataFrames and NetworkX graphs into Neo4j, and return a summary.
 
     `{"people": frame}` gives a frame or graph a name; loading under that name again replaces it.
     `options` are the keys of a `[[source]]` entry. With no sources, those known are read again.
+    If only part of an address could be fetched, that part is loaded, with a warning and `attrs["failed"]`.
     """
     from graphdb_app.sources.formats import read_object
+    from graphdb_app.sources.live.freshness import behind
 
     settings: SourceOptions = config.validated(SourceOptions, options)
-    paths = [_path(each) for each in sources if isinstance(each, str | os.PathLike)]
+    paths = [_path_or_address(self, each) for each in sources if isinstance(each, str | os.PathLike)]
+    remote = list(filter(addresses.is_address, paths))
     in_memory = list(_in_memory(sources))
     if options and not sources:
         raise InputError("Options need the path that they are for.")
+    if settings.since and not remote:
+        raise InputError("`since` is for an address. To limit a question, give --since to that question.")
 
     def change(catalog: "Catalog") -> "Catalog":
         if not (sources or catalog.index.sources or catalog.configured):
@@ -68,18 +75,40 @@ def load(
             catalog = catalog.with_reading(name, reading, plain, settings)
         return catalog
 
-    return _summarised(change_catalog(self, "load", change, dry_run))
+    with fetching.fetched(self, remote if sources else None, settings, dry_run) as problems:
+        catalog = change_catalog(self, "load", change, dry_run)
+        rows = _summarised(catalog)
+    read = {outcome.source for outcome in catalog.outcomes}
+    for problem in (*behind(catalog, read, ask_remote=False).values(), *problems):
+        log.warning(problem)
+    if problems:
+        rows.attrs["failed"] = True
+    return rows
 
 
 def unload(self: Engine, *sources: PathLike, dry_run: bool = False) -> pd.DataFrame:
-    """Take out what these sources gave, and stop reading them. Give a name, a path or a folder."""
+    """Take out what these sources gave, and stop reading them. Give a name, a path, a folder or an address."""
+    given = [_path_or_address(self, each) if addresses.is_address(each) else each for each in sources]
+    before = self.files.catalog()
+    given = [each for each in given if not fetching.abandon(before, str(each), dry_run)]
+    if sources and not given:
+        return _summarised(before)
     elsewhere = self.reading(lambda session: read_state(session.database).sources)
 
     def change(catalog: "Catalog") -> "Catalog":
         known = {*catalog.index.sources, *elsewhere}
-        return catalog.without([str(each) if each in known else _path(each) for each in sources], elsewhere)
+        references = []
+        for each in map(str, given):
+            if addresses.is_address(each):
+                references += fetching.references(catalog, each)
+            else:
+                references.append(each if each in known else _path(each))
+        return catalog.without(references, elsewhere)
 
-    return _summarised(change_catalog(self, "unload", change, dry_run))
+    catalog = change_catalog(self, "unload", change, dry_run)
+    if not dry_run:
+        fetching.prune(catalog)
+    return _summarised(catalog)
 
 
 def duplicates(self: Engine, *, accept: bool = False) -> pd.DataFrame:
@@ -106,6 +135,8 @@ def init(self: Engine, *paths: PathLike, **options: Any) -> Path:
     """
     from graphdb_app.sources.tables.draft import draft
 
+    if any(map(addresses.is_address, paths)):
+        raise InputError("An address needs no mapping. Give it to `graphdb-app load`.")
     entries = [config.validated(SourceOptions, {**options, "path": _path(each)}) for each in paths]
     file = self.folder / config.FILE
     text = draft(self.folder, entries, self.config.source) if paths else _drafted_mapping(self)
@@ -126,6 +157,13 @@ def _drafted_mapping(self: Engine) -> str:
     if not text:
         raise InputError("The database holds no graph of its own to map. For files, run `init PATH...`.")
     return text
+
+
+def _path_or_address(self: Engine, given: PathLike) -> str:
+    """A fetched copy stands for its address."""
+    if addresses.is_address(given):
+        return addresses.parse(str(given)).text
+    return copies.address_of(self.folder, self.folder / _path(given)) or _path(given)
 
 
 def _path(given: PathLike) -> str:

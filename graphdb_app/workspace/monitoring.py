@@ -88,13 +88,16 @@ def _unfinished(session: Session, runs: list[Run]) -> Iterator[str]:
 
 
 def _staleness(session: Session, catalog: "Catalog", last_sync: Run | None) -> Iterator[str]:
+    from graphdb_app.sources.live.freshness import out_of_date
+
     now, config = datetime.now(UTC), session.files.config
     try:
         refreshed = catalog.refreshed()
     except GraphdbError as error:
         yield str(error)
         return
-    yield from ("\n".join(outcome.notes) for outcome in refreshed.stale)
+    unread = {outcome.source: "\n".join(outcome.notes) for outcome in refreshed.stale}
+    yield from (unread | out_of_date(catalog)).values()
     for name, source in catalog.sources.items() if config.silent_after else ():
         if (
             source.newest

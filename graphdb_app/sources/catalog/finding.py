@@ -1,4 +1,4 @@
-"""From paths, folders and globs to the files and export folders that are sources."""
+"""From paths, folders, globs and addresses to the files and export folders that are sources."""
 
 import glob
 import hashlib
@@ -12,6 +12,7 @@ from graphdb_app.sources.formats import format_of
 from graphdb_app.sources.io.files import suffix
 from graphdb_app.sources.io.grid import peek_header
 from graphdb_app.sources.io.limits import stamp
+from graphdb_app.sources.live import addresses, copies
 from graphdb_app.sources.merge.aliases import ALIASES, MARKS
 from graphdb_app.sources.options import SourceOptions
 from graphdb_app.sources.systems import EXPORTS
@@ -42,8 +43,10 @@ class Found:
     def options(self) -> list[SourceOptions]:
         """One for the file, or one for each sheet that an entry names."""
         sheets: list[str | None] = list(dict.fromkeys(entry.sheet for entry in self.entries if entry.sheet))
+        # A fetched copy is whole, so what it lacks was deleted.
+        defaults = [SourceOptions(accumulate=False)] * copies.is_copy(self.path)
         return [
-            layered([each for each in self.entries if each.sheet in (None, sheet)])
+            layered([*defaults, *(each for each in self.entries if each.sheet in (None, sheet))])
             for sheet in sheets or [None]
         ]
 
@@ -69,12 +72,19 @@ def layered(entries: Sequence[SourceOptions]) -> SourceOptions:
 
 
 def place(workspace: Path, path: Path) -> str:
-    """How a path is remembered: relative if inside the workspace, so that the workspace can move."""
+    """How a path is remembered: relative if inside the workspace, so that the workspace can move.
+
+    The folder of an address's copies is remembered as the address.
+    """
+    if path.parent == copies.home(workspace):
+        return str(copies.address_of(workspace, path))
     return (path.relative_to(workspace) if path.is_relative_to(workspace) else path).as_posix()
 
 
 def located(workspace: Path, path: str) -> Path:
     """Links in the last part are kept, so that `latest.csv` can point at a new file each day."""
+    if addresses.is_address(path):
+        return copies.folder_of(workspace, addresses.parse(path).text)
     full = workspace / Path(path).expanduser()
     return full.resolve() if full.is_dir() else full.parent.resolve() / full.name
 
@@ -85,6 +95,7 @@ def name_for(workspace: Path, path: Path, taken: Collection[str]) -> str:
     parts = path.parts[1:]
     shortest = len(path.relative_to(workspace).parts) if inside else 1 if path.is_dir() else 2
     choices = ["/".join(parts[-count:]) for count in range(min(shortest, len(parts)), len(parts) + 1)]
+    choices = [copies.name_of(workspace, path)] if copies.is_copy(path) else choices
     choices += [f"{choices[0]} ({number})" for number in range(2, len(taken) + 3)]
     return next(name for name in choices if name not in taken).encode(errors="replace").decode()
 
@@ -94,10 +105,10 @@ def find(workspace: Path, entries: Sequence[SourceOptions]) -> dict[str, Found]:
     found: dict[str, Found] = {}
     for entry in entries:
         root = located(workspace, entry.path)
-        for path in _matches(root):
-            for each in _within(path, entry, workspace) if path == root or _is_data(path, workspace) else ():
-                earlier = found.get(key := place(workspace, each), Found(each, (), False))
-                found[key] = Found(each, (*earlier.entries, entry), earlier.named or each == root)
+        is_address = addresses.is_address(entry.path)
+        for each in copies.within(root) if is_address else _files(root, entry, workspace):
+            earlier = found.get(key := place(workspace, each), Found(each, (), False))
+            found[key] = Found(each, (*earlier.entries, entry), earlier.named or each == root or is_address)
     return found
 
 
@@ -111,6 +122,12 @@ def would_find(workspace: Path, entries: Sequence[SourceOptions], file: Path) ->
     finally:
         if is_new:
             file.unlink(missing_ok=True)
+
+
+def _files(root: Path, options: SourceOptions, workspace: Path) -> Iterator[Path]:
+    for path in _matches(root):
+        if path == root or _is_data(path, workspace):
+            yield from _within(path, options, workspace)
 
 
 def _matches(root: Path) -> list[Path]:

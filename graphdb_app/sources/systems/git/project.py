@@ -1,7 +1,7 @@
 """Which project a repository is, whatever folder it was cloned into."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from graphdb_app.sources.systems.git import history
@@ -20,6 +20,8 @@ _GITHUB = re.compile(r"((www|ssh)\.)?github\.com(-[\w-]+)?|github(-[\w-]+)?")
 class Remote:
     host: str
     path: str
+    service: str = field(default="", repr=False)
+    """`github` or `gitlab`, where a fetch has found that out."""
 
     @property
     def id(self) -> str:
@@ -31,7 +33,7 @@ class Remote:
     @property
     def tracker(self) -> str:
         """What comes before the `#` in the id of an issue that was exported from this server."""
-        is_gitlab = "gitlab" in self.host or self.path.count("/") > 1
+        is_gitlab = "gitlab" in (self.service or self.host) or self.path.count("/") > 1
         return f"gitlab:{self.path}" if is_gitlab else f"github:{self.path.lower()}"
 
     @property
@@ -80,5 +82,6 @@ def remote_of(path: Path) -> Remote | None:
     """In a fork, pull-request numbers are those of upstream. A user name or token in the address is dropped."""
     for name in ("upstream", "origin"):
         if found := _URL.fullmatch(history.ask(path, "config", "--get", f"remote.{name}.url")):
-            return Remote((found["host"] or found["ssh_host"]).lower(), found["path"])
+            service = history.ask(path, "config", "--get", "graphdb.tracker")
+            return Remote((found["host"] or found["ssh_host"]).lower(), found["path"], service)
     return None
