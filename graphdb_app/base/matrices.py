@@ -1,9 +1,48 @@
 """Working with the rows and columns of a sparse matrix."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy import sparse
 
 from graphdb_app.base.arrays import SIGNIFICANT_DIGITS, Bools, Floats, Ints
+
+
+def from_entries(
+    rows: Ints, columns: Ints, shape: tuple[int, int], values: Floats | None = None
+) -> sparse.csr_array:
+    """Repeated entries are summed. Its indices have 32 bits, since a product of two widths copies one of them whole."""
+    values = np.ones(len(rows)) if values is None else values
+    return sparse.csr_array((values, (rows.astype(np.int32), columns.astype(np.int32))), shape=shape)
+
+
+def each_in_a_row(columns: Ints, width: int) -> sparse.csr_array:
+    return from_entries(np.arange(len(columns)), columns, (len(columns), width))
+
+
+def all_in_one_row(columns: Ints, width: int, values: Floats | None = None) -> sparse.csr_array:
+    return from_entries(np.zeros(len(columns), int), columns, (1, width), values)
+
+
+def distinct(numbers: Ints, limit: int) -> Ints:
+    """`np.unique` for numbers from 0 to below `limit`, in far less time when they are many."""
+    seen = np.zeros(limit, bool)
+    seen[numbers] = True
+    return np.flatnonzero(seen)
+
+
+def narrowed(matrix: sparse.csr_array, columns: Ints) -> sparse.csr_array:
+    """Only these columns, which must include all that have an entry."""
+    place = np.empty(matrix.shape[1], matrix.indices.dtype)
+    place[columns] = np.arange(len(columns))
+    parts = matrix.data.copy(), place[matrix.indices], matrix.indptr.copy()
+    return sparse.csr_array(parts, shape=(matrix.shape[0], len(columns)))
+
+
+def through(left: sparse.csr_array, rows_of: Callable[[Ints], sparse.csr_array]) -> sparse.csr_array:
+    """`left @ right`, where only the rows of `right` that count are worked out."""
+    used = distinct(left.indices, left.shape[1])
+    return sparse.csr_array(narrowed(left, used) @ rows_of(used))
 
 
 def row(matrix: sparse.csr_array, number: int) -> Ints:
@@ -67,10 +106,13 @@ def ranked(matrix: sparse.csr_array, top: int) -> tuple[Ints, Ints, Floats, Ints
 
 def largest(matrix: sparse.csr_array, top: int) -> sparse.csr_array:
     """Only the `top` largest entries of each row."""
-    if counts(matrix).max(initial=0) <= top:
+    is_long = counts(matrix) > top
+    if not is_long.any():
         return matrix
-    rows, columns, values, _ = ranked(matrix, top)
-    return sparse.csr_array((values, (rows, columns)), shape=matrix.shape)
+    long = np.flatnonzero(is_long)
+    rows, columns, values, _ = ranked(matrix[long], top)
+    shortened = from_entries(long[rows], columns, matrix.shape, values)
+    return sparse.csr_array(keep_rows(matrix, ~is_long) + shortened).sorted_indices()
 
 
 def keep_columns(matrix: sparse.csr_array, factors: Bools | Floats) -> sparse.csr_array:

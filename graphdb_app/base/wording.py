@@ -1,6 +1,7 @@
 """Small pieces of the sentences that explain an answer."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from itertools import islice
 
 
 def count(number: float, noun: str, plural: str = "") -> str:
@@ -14,9 +15,10 @@ def people(number: float) -> str:
 
 def listing(names: Iterable[str], most: int = 3) -> str:
     """a, b and c; or a, b, c and 4 more."""
-    shown = list(names)
-    if len(shown) > most + 1:
-        shown[most:] = [f"{len(shown) - most:,} more"]
+    every = names if isinstance(names, Collection) else list(names)
+    shown = list(islice(every, most + 1))
+    if len(every) > most + 1:
+        shown[most:] = [f"{len(every) - most:,} more"]
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 

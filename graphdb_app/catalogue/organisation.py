@@ -13,6 +13,7 @@ from graphdb_app.catalogue.options import Among, Names, Seed, Top, rows
     needs=Needs(files=True),
     stores=True,
     by_default=True,
+    prepare="questions.stakeholders.answer:prepare",
 )
 class Stakeholders(Question):
     """Who matters now, overall or to a project, and in what way."""
@@ -30,7 +31,12 @@ class Stakeholders(Question):
 
 
 @question(
-    "what-if", "questions.what_if.answer:what_if", needs=Needs(files=True), stores=True, by_default=True
+    "what-if",
+    "questions.what_if.answer:what_if",
+    needs=Needs(files=True),
+    stores=True,
+    by_default=True,
+    prepare="questions.what_if.answer:prepare",
 )
 class WhatIf(Question):
     """What a departure would leave uncovered, with successors; or each project's bus factor."""

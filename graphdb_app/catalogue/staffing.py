@@ -104,7 +104,13 @@ class Assign(Question):
     seed: Seed = 0
 
 
-@question("experts", "questions.experts.answer:experts", needs=Needs(files=True), stores=True)
+@question(
+    "experts",
+    "questions.experts.answer:experts",
+    needs=Needs(files=True),
+    stores=True,
+    prepare="questions.experts.answer:prepare",
+)
 class Experts(Question):
     """Who knows about a skill, a topic, a file or a folder."""
 

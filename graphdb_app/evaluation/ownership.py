@@ -59,8 +59,9 @@ def _hits(today: Knowledge, cut: float, end: float) -> dict[str, Bools]:
 
     def hits(part: Ints) -> dict[str, Bools]:
         asked = then.work.matrix(np.arange(len(part)), part)[: len(part)]
-        scores = sparse.coo_array(nearness.signals(asked).scores)
-        listed = then.work.matrix(scores.row, nearness.people[scores.col], scores.data)[: len(part)]
+        signals = nearness.signals(asked)
+        scores = sparse.coo_array(signals.scores)
+        listed = then.work.matrix(scores.row, signals.people[scores.col], scores.data)[: len(part)]
         rankings = {"experts": listed} | {name: scores[part] for name, scores in baselines.items()}
         found = {}
         for name, ranking in rankings.items():

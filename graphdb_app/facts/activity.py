@@ -9,7 +9,6 @@ from graphdb_app.base.arrays import Bools, Floats, Ints
 from graphdb_app.base.times import DAY
 from graphdb_app.facts.work import Work
 from graphdb_app.graph.core import PERSON, Graph
-from graphdb_app.graph.dates import dates
 
 SILENT_DAYS = 180
 RECEIVED = ("EMAILED", "TO", "CC", "BCC", "MESSAGED", "MENTIONED", "REPLIED", "REPLIED_TO")
@@ -68,13 +67,17 @@ def last_active(work: Work) -> Floats:
     for ends, types in ((graph.target, (*PASSIVE, "COAUTHORED")), (graph.source, (ASKED,))):
         passive = graph.typed(*types) & (graph.time <= time.time())
         np.fmax.at(reached, ends[passive], graph.time[passive])
-    planned = work.open & (dates(graph, "due") >= work.recency.now)
+    planned = work.open & (work.due >= work.recency.now)
     last[(work.assigned @ planned > 0) & (work.assigned @ work.finished == 0)] = work.recency.now
     return np.where(np.isnan(last), reached, last)
 
 
 def final_silence(work: Work) -> float:
     """In seconds, the silence that almost nobody in this history has come back from; at least `SILENT_DAYS`."""
+    return work.graph.once("final silence", lambda: _final_silence(work))
+
+
+def _final_silence(work: Work) -> float:
     who, when = acts(work)
     least = SILENT_DAYS * DAY
     if not len(who) or work.recency.now - when.min() <= least:

@@ -34,21 +34,20 @@ class Facts:
     def work(self) -> "Work":
         from graphdb_app.facts.work import Work
 
-        return self.once("work", lambda: Work(self.graph))
+        return Work(self.graph)
 
     @property
     def knowledge(self) -> "Knowledge":
         """Empty unless the question's `Needs` has `files`."""
         from graphdb_app.facts.ownership.knowledge import Knowledge
 
-        return Knowledge.of(self.work)
+        return Knowledge(self.work)
 
     def organisation(self, *, silence: bool = True) -> "Organisation":
         """With `silence`, people who have long been silent count as gone."""
         from graphdb_app.facts.organisation import Organisation
 
-        key = "organisation", *self.adverse, silence
-        return self.once(key, lambda: Organisation(self.work, self.adverse, silence=silence))
+        return Organisation(self.work, self.adverse, silence=silence)
 
     @property
     def timeline(self) -> "Timeline":

@@ -17,7 +17,7 @@ ANYTHING = -1
 class Experience:
     def __init__(self, work: Work, people: Ints, tasks: Bools, verb: str) -> None:
         """Of these `people`, counting these `tasks`, which they `verb`: "took" or "finished"."""
-        self.work, self.verb, self.names = work, verb, work.graph.nodes["name"].to_numpy(object)
+        self.work, self.verb, self.names = work, verb, work.names
         people = np.unique(people)
         who, task = keep_columns(work.assigned[people], tasks).nonzero()
         times = work.finished_at if verb == "finished" else dates(work.graph, "created")

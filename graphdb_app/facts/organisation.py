@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property
+from typing import Any, Self, TypeVar, overload
 
 import numpy as np
 import pandas as pd
@@ -10,13 +11,16 @@ from scipy import sparse
 from graphdb_app.base import wording
 from graphdb_app.base.arrays import Bools, Floats, Ints
 from graphdb_app.base.matrices import counts, first_in_row, flipped, keep_columns, keep_rows, row_max, shares
+from graphdb_app.base.memo import Memo, kept
+from graphdb_app.base.texts import Texts, replaced
 from graphdb_app.facts.ownership.areas import Areas
 from graphdb_app.facts.ownership.knowledge import Knowledge
 from graphdb_app.facts.presence import present
-from graphdb_app.facts.work import Work
+from graphdb_app.facts.work import Work, shared
 from graphdb_app.graph.core import PERSON, Graph
 from graphdb_app.graph.lookup import Names
 from graphdb_app.graph.people import fold_people
+from graphdb_app.graph.selection import as_people
 
 LEAST_PRACTICE = 0.25
 """In fresh tasks: one task, two half-lives ago."""
@@ -24,31 +28,66 @@ LEAST_SHARE = 0.5
 """Of the strongest holder's strength, which is logarithmic: 1 task is enough beside 3, and 9 beside 99."""
 
 
+T = TypeVar("T")
+
+
+class of_those_here(kept[T]):
+    """A value that depends on who is here. With people who are only supposed to be, it lasts for one question."""
+
+    @overload
+    def __get__(self, owner: None, kind: type) -> Self: ...
+    @overload
+    def __get__(self, owner: object, kind: type) -> T: ...
+    def __get__(self, owner: Any, kind: type) -> T | Self:
+        return self if owner is None else owner.memo.once((self.name, *owner.key), lambda: self.derive(owner))
+
+
 class Organisation(Work):
-    """`also_here` are people to count as present in any case. `adverse` types are no sign of closeness."""
+    """`also_here` are people to count as present in any case. `adverse` types are no sign of closeness.
+
+    The methods that end in `_of` give some rows of the matrix of that name, and work out no others.
+    """
 
     def __init__(
         self, work: Work, adverse: Names = (), *, silence: bool = True, also_here: Ints | None = None
     ):
-        graph = work.graph
-        graph.check_weights()
-        super().__init__(graph, work.derived)
-        self.adverse = [name.upper() for name in adverse]
-        self.here: Bools = present(self, silence=silence)
+        super().__init__(graph := work.graph)
+        work = Work(graph)  # an `Organisation` has other names
+        graph.once("weights are usable", graph.check_weights)
+        self.adverse, self.silence = [name.upper() for name in adverse], silence
+        self.key = silence, *self.adverse
+        self.here: Bools = present(work, silence=silence)
         self.gone: Bools = self.labelled(PERSON) & ~self.here
-        if also_here is not None:
-            self.here[also_here] = True
-        self.ids, self.names = (graph.nodes[name].to_numpy(object, copy=True) for name in ("id", "name"))
-        self.knowledge = Knowledge.of(work)
-        self.areas = areas = Areas.of_all(self.knowledge)
+        self.returned: Ints = np.empty(0, int) if also_here is None else also_here[self.gone[also_here]]
+        self.here[self.returned] = True
+        self.memo = Memo() if len(self.returned) else graph.memo
+        self.knowledge = Knowledge(work)
+        self.areas = Areas.of_all(self.knowledge)
         """Each is held as a skill is. It has no node, so it takes the position of its first file."""
-        self.local_names = self.names.copy()
+
+    @shared
+    def ids(self) -> Texts:
+        areas, ids = self.areas, Work(self.graph).ids
+        own = [
+            f"{ids[at]}:{path}" if at >= 0 else path
+            for at, path in zip(areas.project, areas.paths, strict=True)
+        ]
+        return replaced(ids, areas.first_file, own) if len(areas) else ids
+
+    @shared
+    def names(self) -> Texts:
+        areas, names = self.areas, self.local_names
+        own = [
+            f"{path} in {names[at]}" if at >= 0 else path
+            for at, path in zip(areas.project, areas.paths, strict=True)
+        ]
+        return replaced(names, areas.first_file, own) if len(set(areas.project_ids)) > 1 else names
+
+    @shared
+    def local_names(self) -> Texts:
         """For a sentence about one project, where an area needs only its path."""
-        self.local_names[areas.first_file] = areas.paths
-        several = len(set(areas.project_ids)) > 1
-        for file, project, path in zip(areas.first_file, areas.project, areas.paths, strict=True):
-            self.ids[file] = f"{self.ids[project]}:{path}" if project >= 0 else path
-            self.names[file] = f"{path} in {self.names[project]}" if several and project >= 0 else path
+        areas, names = self.areas, Work(self.graph).names
+        return replaced(names, areas.first_file, areas.paths) if len(areas) else names
 
     def named(self, positions: Ints, most: int = 3) -> str:
         return wording.listing(self.names[positions], most)
@@ -56,125 +95,201 @@ class Organisation(Work):
     @cached_property
     def people_graph(self) -> Graph:
         """`fold_people` without adverse ties and self-loops, but with the whole graph's node positions."""
-        if (key := ("people", *self.adverse)) not in self.derived:
-            self.derived[key] = self._folded()
-        folded: Graph = self.derived[key]
-        return folded
-
-    def _folded(self) -> Graph:
-        graph = self.graph
+        graph, people = self.graph, np.flatnonzero(self.labelled(PERSON)).astype(np.int32)
         types = graph.events["type"].cat.categories
-        friendly = ~graph.typed(*types[types.astype("str").str.upper().isin(self.adverse)])
-        bare = replace(graph, nodes=graph.nodes[["label"]]).with_events(
-            friendly & (graph.source != graph.target)
-        )
-        events, people = fold_people(bare).events, np.flatnonzero(self.labelled(PERSON)).astype(np.int32)
+        adverse = graph.typed(*types[types.astype("str").str.upper().isin(self.adverse)])
+        if adverse.any() or not len(people):
+            events = fold_people(replace(graph, nodes=graph.nodes[["label"]]).with_events(~adverse)).events
+        else:
+            events = as_people(graph).events  # which other questions share
         events = events.assign(source=people[events["source"]], target=people[events["target"]])
-        return replace(graph, events=events, rebuild=None)
+        loops = (events["source"] == events["target"]).to_numpy()
+        return replace(
+            graph, events=events[~loops].reset_index(drop=True) if loops.any() else events, rebuild=None
+        )
+
+    @of_those_here
+    def only_reporting_lines(self) -> bool:
+        """Whether nothing else ties the people who are here."""
+        if not len(self.returned):
+            return not (self.here @ self._ties_of_all(lines=False) @ self.here)
+        return (
+            self.as_it_is.only_reporting_lines
+            and not (self._both_ways(lines=False)[self.returned] @ self.here).any()
+        )
+
+    @property
+    def as_it_is(self) -> "Organisation":
+        """Without those who are only supposed to be here."""
+        return Organisation(self, self.adverse, silence=self.silence)
 
     @cached_property
     def dealings(self) -> Graph:
         """The ties among the people who are here. Reporting lines count only if there is nothing else."""
         graph = self.people_graph
-        keep = self.here[graph.source] & self.here[graph.target]
-        informal = keep & ~graph.typed("REPORTS_TO")
-        return graph.with_events(informal if informal.any() else keep)
+        counted = graph.typed("REPORTS_TO") == self.only_reporting_lines
+        return graph.with_events(self.here[graph.source] & self.here[graph.target] & counted)
 
-    @cached_property
+    @of_those_here
     def outgoing(self) -> sparse.csr_array:
         """Person by person: the root of their recent dealings, so that one busy pair does not drown the rest."""
-        return self.dealings.matrix(self.dealings.weight * self.recency.weight(self.dealings.time)).sqrt()
+        return keep_rows(keep_columns(self._ties_of_all(self.only_reporting_lines), self.here), self.here)
 
-    @cached_property
+    @property
     def closeness(self) -> sparse.csr_array:
         """`outgoing`, whichever way it points."""
-        return sparse.csr_array(self.outgoing + self.outgoing.T) if self.graph.directed else self.outgoing
+        return self._out_and_in if self.graph.directed else self.outgoing
 
-    @cached_property
+    @of_those_here
+    def _out_and_in(self) -> sparse.csr_array:
+        return sparse.csr_array(self.outgoing + self.outgoing.T)
+
+    def closeness_of(self, people: Ints) -> sparse.csr_array:
+        return keep_rows(
+            keep_columns(self._both_ways(self.only_reporting_lines)[people], self.here), self.here[people]
+        )
+
+    def _ties_of_all(self, lines: bool) -> sparse.csr_array:
+        """`outgoing` with those who are gone: by reporting lines, or else by all other ties."""
+
+        def summed() -> sparse.csr_array:
+            graph = self.people_graph
+            counted = graph.typed("REPORTS_TO") == lines
+            return graph.matrix(graph.weight * self.recency.weight(graph.time) * counted).sqrt()
+
+        return self.graph.once(("ties of all", lines, *self.adverse), summed)
+
+    def _both_ways(self, lines: bool) -> sparse.csr_array:
+        ties, key = self._ties_of_all(lines), ("ties of all, both ways", lines, *self.adverse)
+        return self.graph.once(key, lambda: sparse.csr_array(ties + ties.T)) if self.graph.directed else ties
+
+    @shared
     def reports_to(self) -> sparse.csr_array:
         lines = self.ties("REPORTS_TO", (PERSON,), (PERSON,))
         return sparse.csr_array(sparse.triu(lines, 1) + sparse.tril(lines, -1))
 
-    @cached_property
+    @shared
+    def reports(self) -> sparse.csr_array:
+        """Manager by person."""
+        return flipped(self.reports_to)
+
+    @shared
     def manager(self) -> Ints:
         return first_in_row(self.reports_to)
 
-    @cached_property
+    @shared
     def member_of(self) -> sparse.csr_array:
         return self.ties("MEMBER_OF", (PERSON,), ("Team",))
 
-    @cached_property
+    @shared
+    def members(self) -> sparse.csr_array:
+        """Team by person."""
+        return flipped(self.member_of)
+
+    @shared
     def owners(self) -> sparse.csr_array:
         """Task, process, risk or project by person: its assignees, owners or lead, whether here or not."""
         owns = self.ties("OWNS", (PERSON,), ("Process", "Risk", "Project"))
         return sparse.csr_array((self.assigned + owns).T + self._leads()).sign().sorted_indices()
 
-    @cached_property
+    @shared
+    def owned(self) -> sparse.csr_array:
+        """`owners`, as person by thing."""
+        return flipped(self.owners)
+
+    @of_those_here
     def owners_here(self) -> sparse.csr_array:
         return keep_columns(self.owners, self.here)
 
-    @cached_property
+    @shared
     def affects(self) -> sparse.csr_array:
         """Task by process."""
         return self.ties("AFFECTS", ("Task",), ("Process",))
 
-    @cached_property
+    @shared
+    def affected_by(self) -> sparse.csr_array:
+        return flipped(self.affects)
+
+    @shared
     def threatens(self) -> sparse.csr_array:
         """Risk by task, project or process. A closed risk threatens nothing."""
         return keep_rows(self.ties("THREATENS", ("Risk",), ("Task", "Project", "Process")), ~self.closed)
 
-    @cached_property
+    @shared
+    def threatened_by(self) -> sparse.csr_array:
+        return flipped(self.threatens)
+
+    @shared
     def effort(self) -> Floats:
         """How much each task counts: 1 while it is open, and less the longer ago it was finished."""
         return np.asarray(self.open + self.finished * self.recency.weight(self.finished_at))
 
-    @cached_property
+    @shared
     def demand(self) -> Floats:
         """Each skill's and area's part of all recent and open work."""
         needed = (self.effort @ shares(self.requires)) * ~self.knowledge.folder_skills
         needed[self.areas.first_file] = self._area_effort
         return np.asarray(needed / (self.effort.sum() or 1))
 
-    @cached_property
+    @shared
     def effort_beside_code(self) -> Floats:
         return np.asarray(self.effort * ~self.knowledge.coded)
 
-    @cached_property
+    @shared
     def code_work(self) -> sparse.csr_array:
         """Project by area, in the units of `effort`."""
         areas, effort = self.areas, self._area_effort
-        kept = (areas.project >= 0) & (effort > 0)
-        return self.matrix(areas.project[kept], areas.first_file[kept], effort[kept])
+        real = (areas.project >= 0) & (effort > 0)
+        return self.matrix(areas.project[real], areas.first_file[real], effort[real])
 
-    @cached_property
+    @shared
     def _area_effort(self) -> Floats:
         """A repository's living code weighs as much as the tasks that changed it."""
         if not len(self.areas):
             return np.empty(0)
         files, changes = self.knowledge.files, self.knowledge.changes
         changes = changes[files.living[changes["file"]]].drop_duplicates("task")
-        effort = pd.Series(self.effort[changes["task"]]).groupby(files.project_ids[changes["file"]]).sum()
-        return np.asarray(effort.reindex(self.areas.project_ids, fill_value=0) * self.areas.weight)
+        effort = np.bincount(
+            files.repository[changes["file"]], self.effort[changes["task"]], len(files.repositories)
+        )
+        return np.asarray(effort[files.repository[self.areas.first_file]] * self.areas.weight)
 
-    @cached_property
+    @of_those_here
     def involvement(self) -> sparse.csr_array:
         """Project by person, for those who are here: their recent and open tasks, and 1 for being a member."""
-        worked = flipped(self.in_project) @ keep_rows(shares(self.owners), self.effort)
-        members = (self.ties("WORKS_ON", (PERSON,), ("Project",)).T + self._leads()).sign()
-        return keep_columns(sparse.csr_array(worked + members), self.here)
+        return keep_columns(self._involvement_of_all, self.here)
 
-    @cached_property
+    def involvement_of(self, projects: Ints) -> sparse.csr_array:
+        return keep_columns(self._involvement_of_all[projects], self.here)
+
+    @shared
+    def involved_in(self) -> sparse.csr_array:
+        """`involvement`, as person by project, and with those who are gone."""
+        return flipped(self._involvement_of_all)
+
+    @shared
+    def _involvement_of_all(self) -> sparse.csr_array:
+        worked = self.tasks_in @ keep_rows(shares(self.owners), self.effort)
+        members = (self.ties("WORKS_ON", (PERSON,), ("Project",)).T + self._leads()).sign()
+        return sparse.csr_array(worked + members).sorted_indices()
+
+    @of_those_here
     def holders(self) -> sparse.csr_array:
         """Skill or area by person, for those who are here: ones for a declared skill, or enough recent practice."""
-        practice = keep_columns(flipped(self.practised_lately), self.here)
-        practice = keep_rows(practice, ~self.knowledge.folder_skills)
+        area, person = self.areas.holders(self.here).nonzero()
+        held = self.holders_of(np.arange(self.graph.size)) + self.matrix(self.areas.first_file[area], person)
+        return sparse.csr_array(held).sorted_indices()
+
+    def holders_of(self, skills: Ints) -> sparse.csr_array:
+        practice = keep_columns(self._practice[skills], self.here)
         enough = np.maximum(np.expm1(LEAST_SHARE * np.log1p(row_max(practice))), LEAST_PRACTICE)
         practice.data = (practice.data >= np.repeat(enough, counts(practice)) - 1e-9).astype(float)
-        held = sparse.csr_array(practice + self.declared.T)
-        if len(self.areas):
-            area, person = self.areas.holders(self.here).nonzero()
-            held += self.matrix(self.areas.first_file[area], person)
-        return keep_columns(held.sign(), self.here).sorted_indices()
+        return keep_columns(sparse.csr_array(practice + self.declared_by[skills]).sign(), self.here)
+
+    @shared
+    def _practice(self) -> sparse.csr_array:
+        """Skill by person, without the skills that only stand for folders."""
+        return keep_rows(flipped(self.practised_lately), ~self.knowledge.folder_skills)
 
     def _leads(self) -> sparse.csr_array:
         """Project by person. The `lead` property holds what the table said: an id, an e-mail address or a name."""

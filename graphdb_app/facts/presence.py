@@ -22,6 +22,7 @@ MARKS = {"roster": ("left", "present"), "employment": ("left", "active")}
 FLAGS = ("deactivated", "only_coauthor")
 PROPERTIES = ("left", *MARKS, *FLAGS, "status", "created", "done", "due")
 """What presence reads of people and of their tasks."""
+LONG_LIST = 20
 _EXPORTED = r"[a-z]+:."
 """How the id of an export's account starts."""
 
@@ -30,9 +31,9 @@ _EXPORTED = r"[a-z]+:."
 class Roster:
     """By node. What is no person has the status and the rule ``."""
 
-    status: np.ndarray
+    status: pd.Categorical
     """`present`, `gone` (silent) or `left` (recorded)."""
-    rule: np.ndarray
+    rule: pd.Categorical
     """The name of the rule that decided."""
     last_active: Floats
     only_coauthor: Bools
@@ -42,10 +43,7 @@ class Roster:
 
 def roster(work: Work) -> Roster:
     """Each person's status, by the first rule that applies."""
-    if "roster" not in work.derived:
-        work.derived["roster"] = _decided(work)
-    found: Roster = work.derived["roster"]
-    return found
+    return work.graph.once("roster", lambda: _decided(work))
 
 
 def present(work: Work, *, silence: bool = True, note: bool = True) -> Bools:
@@ -58,7 +56,7 @@ def present(work: Work, *, silence: bool = True, note: bool = True) -> Bools:
             f"up to {day(found.now)} count as gone."
         )
     if note and (doubted := here & found.only_coauthor).any():
-        names = listing(work.graph.nodes["name"][doubted].to_numpy(object), 3)
+        names = listing(work.names[doubted], 3)
         notes.note(f"Not named, as they appear only as co-authors, like coding agents: {names}.")
     return np.asarray(here & ~found.only_coauthor)
 
@@ -84,9 +82,9 @@ def absences(work: Work) -> pd.Series:
     whole, position = _unfolded(work)
     found = roster(whole)
     never_seen = (found.status == "gone") & np.isnan(found.last_active)
-    words = np.where(found.only_coauthor, "co-author only", np.where(never_seen, "", found.status))[position]
-    marked = ~np.isin(words, ("", "present"))
-    return pd.Series(words[marked], work.graph.nodes["id"][marked], dtype="str")
+    marked = (found.only_coauthor | (found.status.isin(("gone", "left")) & ~never_seen))[position]
+    words = np.where(found.only_coauthor[position[marked]], "co-author only", found.status[position[marked]])
+    return pd.Series(words, work.graph.nodes["id"][marked], dtype="str")
 
 
 def mark_absent(work: Work, rows: pd.DataFrame) -> dict[str, str]:
@@ -101,8 +99,12 @@ def mark_absent(work: Work, rows: pd.DataFrame) -> dict[str, str]:
 
 def has_left(graph: Graph) -> Bools:
     """Who is on record as having left: by the time asked about, or else by today."""
-    recorded = np.any([applies for _, applies in _departures(graph)], axis=0)
-    return np.asarray(recorded & ~_is(graph, "roster", "present"))
+
+    def recorded() -> Bools:
+        departed = np.any([applies for _, applies in _departures(graph)], axis=0)
+        return np.asarray(departed & ~_is(graph, "roster", "present"))
+
+    return graph.once("has left", recorded).copy()
 
 
 def fingerprint(work: Work) -> str:
@@ -114,12 +116,14 @@ def fingerprint(work: Work) -> str:
 
 def listed(graph: Graph, among: Names) -> Bools:
     """The people named in `among`; everyone if it is empty."""
-    people = graph.labelled(PERSON)
+    people = Work(graph).labelled(PERSON)
     if not among:
         return people
-    # A long list is nearly always of ids, which can all be found at once.
-    chosen: Bools = people & graph.nodes["id"].isin(among).to_numpy()
-    chosen[find_all(graph, sorted(set(among) - set(graph.nodes["id"][chosen])), PERSON)] = True
+    chosen, rest = np.zeros(graph.size, bool), set(among)
+    if len(rest) > LONG_LIST:  # it is nearly always of ids, which can all be found at once
+        chosen = people & graph.nodes["id"].isin(among).to_numpy()
+        rest -= set(graph.nodes["id"][chosen])
+    chosen[find_all(graph, sorted(rest), PERSON)] = True
     return chosen
 
 
@@ -131,7 +135,8 @@ def _decided(work: Work) -> Roster:
     if not work.recency.dated:
         known[:] = True
     elif not graph.narrowed and graph.as_of is None:  # a table's row is such a fact too
-        known |= ~graph.connected & ~graph.nodes["id"].str.match(_EXPORTED).to_numpy()
+        loners = np.flatnonzero(~graph.connected)
+        known[loners] |= ~graph.nodes["id"].iloc[loners].str.match(_EXPORTED).to_numpy()
     rules = [
         ("", "", ~work.labelled(PERSON)),
         ("present", "marked present", _is(graph, "roster", "present")),
@@ -142,7 +147,7 @@ def _decided(work: Work) -> Roster:
         ("gone", "silent", np.ones(graph.size, bool)),
     ]
     first = np.argmax([applies for _, _, applies in rules], axis=0)
-    status, rule = (np.array([each[at] for each in rules], object)[first] for at in (0, 1))
+    status, rule = (pd.Categorical([each[at] for each in rules])[first] for at in (0, 1))
     return Roster(status, rule, last, _is(graph, "only_coauthor", True), now)
 
 
@@ -173,9 +178,11 @@ def _unfolded(work: Work) -> tuple[Work, Ints]:
     graph = work.graph
     if (whole := unfolded(graph)) is graph:
         return work, np.arange(graph.size)
-    if "unfolded" not in work.derived:
+
+    def positions() -> Ints:
         people = np.flatnonzero(whole.labelled(PERSON))
-        position = people[pd.Index(whole.nodes["id"].iloc[people]).get_indexer(graph.nodes["id"])]
-        work.derived["unfolded"] = Work(whole), position
-    found: tuple[Work, Ints] = work.derived["unfolded"]
-    return found
+        if len(people) == graph.size:
+            return people
+        return np.asarray(people[pd.Index(whole.nodes["id"].iloc[people]).get_indexer(graph.nodes["id"])])
+
+    return Work(whole), graph.once("positions before folding", positions)

@@ -10,11 +10,10 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from graphdb_app.base import notes, wording
 from graphdb_app.base.arrays import Floats, Ints
-from graphdb_app.base.matrices import counts, first_in_row, flipped, keep_columns, keep_rows
+from graphdb_app.base.matrices import counts, each_in_a_row, first_in_row, flipped, keep_columns, keep_rows
 from graphdb_app.base.times import DAY
 from graphdb_app.facts.work import Work
 from graphdb_app.graph.dates import dates
@@ -67,6 +66,8 @@ class Network:
     @cached_property
     def loop(self) -> Ints:
         """For each point, a number that it shares with those in a cycle with it; -1 if it is in none."""
+        from scipy.sparse.csgraph import connected_components
+
         _, part = connected_components(self.edges, connection="strong")
         return np.where((np.bincount(part)[part] > 1) | (self.edges.diagonal() > 0), part, -1)
 
@@ -88,6 +89,23 @@ class Network:
             above = parent[above]
             own |= above == sources
         return links[~own].drop_duplicates().reset_index(drop=True)
+
+
+def tasks_held_up(work: Work, tasks: Ints) -> Ints:
+    """How many open tasks a slip of each of these open ones would hold up."""
+
+    def of_all() -> Ints:
+        """-1 where the search had to be cut short."""
+        numbers, every = np.zeros(work.graph.size, np.int32), np.flatnonzero(work.open)
+        waiting, cut_short = Network(work).waiting_for(each_in_a_row(every, work.graph.size))
+        numbers[every] = counts(waiting)
+        numbers[every[cut_short]] = -1
+        return numbers
+
+    found = work.graph.once("tasks held up", of_all)[tasks]
+    if len(again := np.flatnonzero(found < 0)):  # a few searches may each go much further
+        found[again] = counts(Network(work).waiting_for(each_in_a_row(tasks[again], work.graph.size))[0])
+    return found
 
 
 class Schedule(Network):
@@ -113,7 +131,7 @@ class Schedule(Network):
         self._held_by = np.append(self._kept, -1)[held_by]
         self.start: Floats = self._time[: len(self.end)]
         self.finish: Floats = (self._time + self._length)[self.end]
-        self.members = keep_columns(flipped(work.in_project), work.open)
+        self.members = keep_columns(work.tasks_in, work.open)
         """Project by open task."""
         projects, tasks = self.members.nonzero()
         self.project_hours: Floats = np.zeros(len(self.end))

@@ -1,14 +1,15 @@
 """Tasks, projects and skills of the whole graph, as arrays. Everything is indexed by node position."""
 
-from collections.abc import Callable, Hashable
-from typing import Any, Generic, TypeVar
+from typing import Any, Self, TypeVar, overload
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from graphdb_app.base.arrays import Bools, Floats, Ints
-from graphdb_app.base.matrices import first_in_row, keep_columns
+from graphdb_app.base.matrices import first_in_row, flipped, from_entries, keep_columns
+from graphdb_app.base.memo import kept
+from graphdb_app.base.texts import Texts, texts
 from graphdb_app.errors import Unanswerable, unknown
 from graphdb_app.facts.recency import Recency
 from graphdb_app.graph.core import PERSON, Graph
@@ -35,50 +36,58 @@ UNFINISHED = ("open", "reopened", "todo", "inprogress", "blocked", "notstarted")
 T = TypeVar("T")
 
 
-class shared(Generic[T]):
-    """A cached property, also for each `Organisation` that is made from the same `Work`."""
+class shared(kept[T]):
+    """A kept value that rests on the graph alone, whatever settings the object has that asks for it."""
 
-    def __init__(self, derive: Callable[["Work"], T]) -> None:
-        self.derive, self.__doc__ = derive, derive.__doc__
-
-    def __get__(self, work: "Work", owner: object = None) -> T:
-        name = self.derive.__name__
-        if name not in work.derived:
-            work.derived[name] = self.derive(work)
-        value: T = vars(work).setdefault(name, work.derived[name])  # the next look-up finds it at once
-        return value
+    @overload
+    def __get__(self, owner: None, kind: type) -> Self: ...
+    @overload
+    def __get__(self, owner: object, kind: type) -> T: ...
+    def __get__(self, owner: Any, kind: type) -> T | Self:
+        return self if owner is None else owner.graph.once((self.name,), lambda: self.derive(owner))
 
 
 class Work:
-    """The state of work at the graph's `as_of`. Matrices are node by node."""
+    """The state of work at the graph's `as_of`. Matrices are node by node.
 
-    def __init__(self, graph: Graph, derived: dict[Hashable, Any] | None = None) -> None:
-        self.graph, self.derived = graph, {} if derived is None else derived
+    Its values are kept with the graph, so making a `Work` costs nothing. A question about a few nodes reads only
+    their rows, which is why some matrices are kept both ways round.
+    """
+
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
 
     @shared
-    def _labels(self) -> tuple[Ints, pd.Index]:
-        codes, names = pd.factorize(self.graph.nodes["label"])
-        return codes, names
+    def ids(self) -> Texts:
+        return texts(self.graph.nodes["id"])
+
+    @shared
+    def names(self) -> Texts:
+        return texts(self.graph.nodes["name"])
 
     def labelled(self, *labels: str) -> Bools:
-        codes, names = self._labels
-        return np.asarray(names.isin(labels)[codes])
+        return self.graph.once(("labelled", *labels), lambda: self.graph.labelled(*labels)).copy()
 
     def label_of(self, node: int) -> str:
-        codes, names = self._labels
-        return str(names[codes[node]])
+        return str(self.graph.nodes["label"].array[node])
 
     def ties(self, type: str, sources: tuple[str, ...], targets: tuple[str, ...]) -> sparse.csr_array:
         """Ones for the relationships of a type, from nodes with some labels to nodes with others."""
-        graph = self.graph
-        rows = np.flatnonzero(graph.typed(type) & (graph.weight > 0))
-        rows = rows[self.labelled(*sources)[graph.source[rows]] & self.labelled(*targets)[graph.target[rows]]]
-        return self.matrix(graph.source[rows], graph.target[rows]).sign()
+
+        def found() -> sparse.csr_array:
+            rows = np.flatnonzero(self.graph.typed(type))
+            source, target = self.graph.source[rows], self.graph.target[rows]
+            real = (
+                self.labelled(*sources)[source]
+                & self.labelled(*targets)[target]
+                & (self.graph.weight[rows] > 0)
+            )
+            return self.matrix(source[real], target[real]).sign()
+
+        return self.graph.once(("ties", type, sources, targets), found)
 
     def matrix(self, rows: Ints, columns: Ints, values: Floats | None = None) -> sparse.csr_array:
-        values = np.ones(len(rows)) if values is None else values
-        ends = (rows.astype(np.int32), columns.astype(np.int32))
-        return sparse.csr_array((values, ends), shape=(self.graph.size, self.graph.size))
+        return from_entries(rows, columns, (self.graph.size, self.graph.size), values)
 
     def numbers(self, name: str) -> Floats:
         """A numeric property of every node; NaN where it is missing or is no finite number."""
@@ -112,6 +121,10 @@ class Work:
         return np.where(self.finished, np.where(np.isnan(done), dates(self.graph, "created"), done), np.nan)
 
     @shared
+    def due(self) -> Floats:
+        return dates(self.graph, "due")
+
+    @shared
     def assigned(self) -> sparse.csr_array:
         """Person by task."""
         return self.ties("ASSIGNED_TO", (PERSON,), ("Task",))
@@ -120,6 +133,11 @@ class Work:
     def requires(self) -> sparse.csr_array:
         """Task by skill."""
         return self.ties("REQUIRES", ("Task",), ("Skill",))
+
+    @shared
+    def required_by(self) -> sparse.csr_array:
+        """Skill by task."""
+        return flipped(self.requires)
 
     @shared
     def part_of(self) -> sparse.csr_array:
@@ -139,6 +157,11 @@ class Work:
         return sparse.csr_array(found).sorted_indices()
 
     @shared
+    def tasks_in(self) -> sparse.csr_array:
+        """Project by task."""
+        return flipped(self.in_project)
+
+    @shared
     def project(self) -> Ints:
         """Each task's first project; -1 for a task without one, and for all other nodes."""
         return first_in_row(self.in_project)
@@ -154,29 +177,50 @@ class Work:
         return self.ties("HAS_SKILL", (PERSON,), ("Skill",))
 
     @shared
+    def declared_by(self) -> sparse.csr_array:
+        """Skill by person."""
+        return flipped(self.declared)
+
+    @shared
     def practised(self) -> sparse.csr_array:
         """Person by skill: the number of finished tasks that required it."""
-        return keep_columns(self.assigned, self.finished) @ self.requires
+        return (keep_columns(self.assigned, self.finished) @ self.requires).sorted_indices()
 
     @shared
     def credit(self) -> sparse.csr_array:
         """Person by finished task: 1 for a task finished now, and less the longer ago it was."""
         from graphdb_app.facts.ownership.knowledge import Knowledge  # which is itself made from a `Work`
 
-        knowledge, faded = Knowledge.of(self), self.finished * self.recency.weight(self.finished_at)
+        knowledge, faded = Knowledge(Work(self.graph)), self.finished * self.recency.weight(self.finished_at)
         if not knowledge.has_files:
             return keep_columns(self.assigned, faded)
         return sparse.csr_array(keep_columns(self.assigned, faded * ~knowledge.coded) + knowledge.credit)
 
     @shared
+    def credited(self) -> sparse.csr_array:
+        """`credit`, as task by person."""
+        return flipped(self.credit)
+
+    @shared
     def practised_lately(self) -> sparse.csr_array:
         """Person by skill: as `practised`, with older tasks counting for less."""
-        return self.credit @ self.requires
+        return (self.credit @ self.requires).sorted_indices()
 
     @shared
     def strength(self) -> sparse.csr_array:
         """Person by skill: log2(1 + recent tasks), plus 1 if declared. So a declaration equals one fresh task."""
         return sparse.csr_array(self.declared + self.practised_lately.log1p() / np.log(2))
+
+    @shared
+    def strength_in(self) -> sparse.csr_array:
+        """`strength`, as skill by person."""
+        return flipped(self.strength)
+
+    @shared
+    def skill_names(self) -> pd.DataFrame:
+        """Indexed by node: each skill's `id` and `name`, and their `plain_` spellings."""
+        skills = self.graph.nodes.loc[self.labelled("Skill"), ["id", "name"]]
+        return skills.assign(plain_id=_plain(skills["id"]), plain_name=_plain(skills["name"]))
 
     def _is_later(self, times: Floats) -> Bools:
         return times > (np.inf if self.graph.as_of is None else self.graph.as_of)
@@ -210,22 +254,26 @@ def _status_words(statuses: pd.Series) -> pd.Series:
 
 
 def find_skills(graph: Graph, text: str) -> Ints:
+    """`matching_skills`, or an error if there are none."""
+    if (skills := Work(graph).skill_names).empty:
+        raise Unanswerable(
+            "The graph has no skills. Load people or tasks with a `skills` column, or a git history."
+        )
+    if not len(found := matching_skills(graph, text)):
+        raise unknown("skill", text, skills["name"])
+    return found
+
+
+def matching_skills(graph: Graph, text: str) -> Ints:
     """The skill with this id or name or, if there is none, all whose name holds the text.
 
     Case is ignored, and so is the difference between a space, a hyphen and an underscore.
     """
-    skills = graph.nodes.loc[graph.labelled("Skill"), ["id", "name"]]
-    if skills.empty:
-        raise Unanswerable(
-            "The graph has no skills. Load people or tasks with a `skills` column, or a git history."
-        )
-    wanted = _plain(pd.Series([text], dtype="str")).iloc[0]
-    ids, names = _plain(skills["id"]), _plain(skills["name"])
+    skills, wanted = Work(graph).skill_names, _plain(pd.Series([text], dtype="str")).iloc[0]
+    ids, names = skills["plain_id"], skills["plain_name"]
     partly = names.str.contains(wanted, regex=False) & bool(wanted)
-    for matches in (skills["id"] == text, (ids == wanted) | (names == wanted), partly):
-        if matches.any():
-            return np.asarray(skills.index[matches])
-    raise unknown("skill", text, skills["name"])
+    readings = skills["id"] == text, (ids == wanted) | (names == wanted), partly
+    return np.asarray(skills.index[next((each for each in readings if each.any()), partly)])
 
 
 def _plain(names: pd.Series) -> pd.Series:

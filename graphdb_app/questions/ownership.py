@@ -48,7 +48,9 @@ def ownership(facts: Facts, asked: Ownership) -> Answer:
     stored: tuple[Stored, ...] = ()
     if facts.storing:
         everything = Areas.of_all(knowledge)
-        stored = _stored(everything, rows if everything is areas else _table(everything, here))
+        stored = _stored(
+            everything, rows if everything.grouping is areas.grouping else _table(everything, here)
+        )
     return Answer(rows.head(asked.top or len(rows)).reset_index(drop=True), stored)
 
 
@@ -113,7 +115,7 @@ def _table(areas: Areas, here: Bools) -> pd.DataFrame:
     )
     risk = (areas.churn / (1 + held)).round(9)
     text = dict.fromkeys(set(COLUMNS) - {"files", "share"}, "str")
-    return rows[COLUMNS].astype(text | {"share": "float"}).iloc[np.lexsort((-risk, held > 1))]
+    return rows[COLUMNS].astype(text | {"share": "float", "files": int}).iloc[np.lexsort((-risk, held > 1))]
 
 
 def _departed(cover: Cover, area: int, leavers: Ints, share: float, holders: int) -> list[str]:

@@ -63,8 +63,8 @@ def test_the_command_line_starts_without_numerical_libraries_and_runs_exit_hooks
 
 def test_questions_that_share_facts_derive_them_once_and_each_gets_the_notes(monkeypatch):
     edges = pd.DataFrame({"source": ["a", "b", "c"], "target": ["b", "c", "d"], "time": [0, 4e7, 4e7]})
-    graph, folds, fold = Graph.from_edges(edges), [], organisation.fold_people
-    monkeypatch.setattr(organisation, "fold_people", lambda graph: folds.append(1) or fold(graph))
+    graph, folds, fold = Graph.from_edges(edges), [], organisation.as_people
+    monkeypatch.setattr(organisation, "as_people", lambda graph: folds.append(1) or fold(graph))
     assert Selection().apply(graph, "all") is graph
     facts = Facts(graph)
     for asked in (Stakeholders(), WhatIf(), WhatIf(["c"])):

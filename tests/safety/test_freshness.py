@@ -86,7 +86,7 @@ def test_new_code_redoes_each_step_and_trains_each_model_anew(firm, monkeypatch,
     assert [firm.sync()["state"][1] for _ in range(2)] == ["done", "unchanged"]
     for module in ("asking", "model_store"):
         monkeypatch.setattr(f"graphdb_app.engine.{module}.revision", lambda: "newer")
-    assert firm.sync()["state"][1] == "done" and len(list(firm.files.models.glob("assign.*"))) == 2
+    assert firm.sync()["state"][1] == "done" and len(list(firm.files.models.glob("assign-stored.*"))) == 2
 
 
 def test_a_question_starts_over_after_a_lost_connection(firm, monkeypatch):

@@ -150,7 +150,7 @@ def test_the_fit_is_the_optimum_that_a_general_solver_finds():
 def test_what_comes_after_the_cut_changes_no_prediction():
     def predictions(graph):
         source = TaskRecords(Work(graph))
-        records = source.records(source.ledger())
+        records = source.records(source.ledger)
         weights, taught = assigning.train(records, at(299.5), [7])
         assert taught > 100
         skill, project = (np.flatnonzero(graph.nodes["id"] == id) for id in ("area04", "project1"))

@@ -13,7 +13,6 @@ from numba import njit
 from scipy import sparse
 
 from graphdb_app.base.arrays import Bools, Floats, Ints, highest
-from graphdb_app.base.models import Model
 
 TITLE, SKILL, PROJECT, NEIGHBOUR, DECLARED, MEMBER = CHANNELS = range(6)
 """How a record can match a task. A key is a hashed term or a node, with its channel in the lowest bits."""
@@ -76,9 +75,6 @@ class Ledger:
         person, task = (records[name].to_numpy(np.int32)[order] for name in ("person", "task"))
         starts, found = index.indptr.astype(np.int64), index.indices.astype(np.int32)
         return cls(person, task, time[order], distinct, starts, found, weights)
-
-    def as_model(self) -> Model:
-        return dict(vars(self))
 
     def known_at(self, time: float) -> int:
         return int(np.searchsorted(self.time, time, "right"))

@@ -1,7 +1,8 @@
 """The living code, cut into areas where the tree and the work divide; and who holds each."""
 
 from functools import cached_property
-from posixpath import commonpath, dirname
+from posixpath import commonpath
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from graphdb_app.base.arrays import Bools, Floats, Ints
 from graphdb_app.base.matrices import (
     counts,
     flipped,
+    from_entries,
     keep_columns,
     keep_rows,
     largest,
@@ -18,6 +20,7 @@ from graphdb_app.base.matrices import (
     row_numbers,
     with_values,
 )
+from graphdb_app.base.texts import Texts, texts
 from graphdb_app.facts.ownership.knowledge import Knowledge
 
 LARGE = 0.1
@@ -30,35 +33,39 @@ BUSIEST_FILES = 0.9
 """No file weighs more than this quantile of its repository's, or one changelog could outweigh the code."""
 
 
+class Grouping(NamedTuple):
+    """The arrays of `Areas`, which unlike it can be kept."""
+
+    files: Ints
+    first_file: Ints
+    paths: Texts
+    members: sparse.csr_array
+    of_file: Ints
+    known: sparse.csr_array
+    churn: Floats
+
+
 class Areas:
     """Groups of living files, numbered by project and path. Matrices are area by node."""
 
-    def __init__(self, knowledge: Knowledge, files: Ints, paths: list[str]) -> None:
-        """`paths` gives the area of each of the `files`."""
-        self.knowledge, self.files, size = knowledge, files, knowledge.work.graph.size
-        keys = pd.DataFrame({"project": knowledge.files.project_ids[files], "path": paths})
-        numbers = keys.groupby(["project", "path"]).ngroup().to_numpy()
-        first = np.unique(numbers, return_index=True)[1]
-        self.first_file: Ints = files[first]
-        self.paths, self.project_ids = (keys[name].to_numpy(object)[first] for name in ("path", "project"))
-        self.project: Ints = knowledge.files.project[self.first_file]
-        self.members = sparse.csr_array((np.ones(len(files)), (numbers, files)), shape=(len(first), size))
-        self.of_file = np.full(size, -1)
-        self.of_file[files] = numbers
+    def __init__(self, knowledge: Knowledge, grouping: Grouping) -> None:
+        self.knowledge, self.grouping = knowledge, grouping
+        self.files, self.first_file, self.paths, self.members, self.of_file, self.known, self.churn = grouping
+        """`known` is area by person, leavers included."""
 
     @classmethod
     def of_all(cls, knowledge: Knowledge) -> "Areas":
         """Those of all living code, as far as its history tells."""
-        derived = knowledge.work.derived
-        if "areas" not in derived:
+
+        def grouping() -> Grouping:
             files = knowledge.telling
-            derived["areas"] = cls.cut(knowledge, files) if len(files) else cls.of_each(knowledge, files)
-        areas: Areas = derived["areas"]
-        return areas
+            return (cls.cut if len(files) else cls.of_each)(knowledge, files).grouping
+
+        return cls(knowledge, knowledge.graph.once("areas", grouping))
 
     @classmethod
     def of_each(cls, knowledge: Knowledge, files: Ints) -> "Areas":
-        return cls(knowledge, files, knowledge.files.paths[files].tolist())
+        return cls(knowledge, _grouped(knowledge, files, knowledge.files.paths[files]))
 
     @classmethod
     def cut(cls, knowledge: Knowledge, files: Ints) -> "Areas":
@@ -91,30 +98,33 @@ class Areas:
             rest = sparse.csr_array((1.0 - alone, (home, files)), shape=inside.shape)
             leaders = largest(_enough(sparse.csr_array(rest @ knowledge.by_file)), holders)
             alone |= busy & ~_holds(knowledge.by_file[files], leaders[home])
-        paths = pd.Series(knowledge.files.paths[files], dtype=object)
-        folders = paths[~alone].groupby(home[~alone]).transform(_common_folder)
-        return cls(knowledge, files, paths.where(alone, folders).tolist())
+        # An area is named by the folder that its files have in common.
+        folders = pd.DataFrame({"home": home, "folder": tree.folder_of[files]})[~alone].drop_duplicates()
+        inner = pd.Series(tree.paths[folders["folder"].to_numpy()]).groupby(folders["home"].to_numpy())
+        first, last = inner.min(), inner.max()
+        common = pd.Series(map(_common_folder, first.tolist(), last.tolist()), first.index, "str")
+        paths = pd.Series(knowledge.files.paths[files]).where(alone, common.reindex(home).array)
+        return cls(knowledge, _grouped(knowledge, files, paths.array))
 
     def __len__(self) -> int:
         return len(self.paths)
 
     @cached_property
-    def known(self) -> sparse.csr_array:
-        """Area by person, leavers included."""
-        return sparse.csr_array(self.members @ self.knowledge.by_file).sorted_indices()
+    def project(self) -> Ints:
+        return self.knowledge.files.project[self.first_file]
 
     @cached_property
-    def churn(self) -> Floats:
-        return np.asarray(self.members @ self.knowledge.churn)
+    def project_ids(self) -> Texts:
+        return self.knowledge.files.project_ids[self.first_file]
 
     @cached_property
     def weight(self) -> Floats:
         """Each area's part of its project's living code, a file counting by how much it changes."""
         files = self.files[self.knowledge.churn[self.files] > 0]
-        churn = pd.Series(self.knowledge.churn[files])
-        by_project = churn.groupby(self.knowledge.files.project_ids[files])
-        capped = churn.clip(upper=by_project.transform("quantile", BUSIEST_FILES, interpolation="nearest"))
-        whole = capped.groupby(self.knowledge.files.project_ids[files]).transform("sum")
+        churn, projects = pd.Series(self.knowledge.churn[files]), self.knowledge.files.repository[files]
+        most = churn.groupby(projects).transform("quantile", BUSIEST_FILES, interpolation="nearest")
+        capped = churn.clip(upper=most)
+        whole = capped.groupby(projects).transform("sum")
         return np.asarray(np.bincount(self.of_file[files], capped / whole, len(self)), float)
 
     def has_inner_areas(self, area: int) -> bool:
@@ -124,9 +134,22 @@ class Areas:
             return False
         return bool(path.endswith("/") and self.paths[after].startswith(path))
 
-    def holders(self, here: Bools) -> sparse.csr_array:
-        """Area by person: the knowledge of those who are here and know enough of it."""
-        return keep_columns(_enough(self.known), here)
+    def holders(self, here: Bools, areas: Ints | None = None) -> sparse.csr_array:
+        """For all areas or some, by person: the knowledge of those who are here and know enough of it."""
+        return keep_columns(_enough(self.known if areas is None else self.known[areas]), here)
+
+
+def _grouped(knowledge: Knowledge, files: Ints, paths: Texts) -> Grouping:
+    """`paths` gives the area of each of the `files`."""
+    keys = pd.DataFrame({"project": knowledge.files.repository[files], "path": paths})
+    numbers, size = keys.groupby(["project", "path"]).ngroup().to_numpy(), knowledge.graph.size
+    first = np.unique(numbers, return_index=True)[1]
+    members, of_file = from_entries(numbers, files, (len(first), size)), np.full(size, -1)
+    of_file[files] = numbers
+    known = sparse.csr_array(members @ knowledge.by_file).sorted_indices()
+    return Grouping(
+        files, files[first], texts(paths[first]), members, of_file, known, members @ knowledge.churn
+    )
 
 
 def _enough(known: sparse.csr_array) -> sparse.csr_array:
@@ -143,5 +166,5 @@ def _holds(known: sparse.csr_array, people: sparse.csr_array) -> Bools:
     return np.asarray((holding == counts(people)) | (counts(known) == 0))
 
 
-def _common_folder(paths: pd.Series) -> str:
-    return f"{commonpath([dirname(path).lstrip('/') for path in paths]) or '.'}/"
+def _common_folder(*folders: str) -> str:
+    return f"{commonpath([each.lstrip('/') for each in folders]) or '.'}/"

@@ -1,7 +1,7 @@
 """How well each person knows each file, from the changes that they made, reviewed and merged."""
 
 from collections import Counter
-from functools import cached_property, reduce
+from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,8 @@ from scipy import sparse
 
 from graphdb_app.base import notes
 from graphdb_app.base.arrays import Bools, Floats, Ints
-from graphdb_app.base.matrices import counts, keep_rows
+from graphdb_app.base.matrices import counts, flipped, from_entries, keep_rows
+from graphdb_app.base.memo import kept
 from graphdb_app.base.times import DAY
 from graphdb_app.base.wording import count, listing
 from graphdb_app.facts.ownership.files import Files
@@ -30,14 +31,7 @@ class Knowledge:
     """Matrices are node by node. People who have left are in them; who may be named is the caller's matter."""
 
     def __init__(self, work: Work) -> None:
-        self.work, self.files = work, Files(work)
-
-    @classmethod
-    def of(cls, work: Work) -> "Knowledge":
-        if "knowledge" not in work.derived:
-            work.derived["knowledge"] = cls(work)
-        knowledge: Knowledge = work.derived["knowledge"]
-        return knowledge
+        self.work, self.graph, self.files = work, work.graph, Files(work)
 
     @property
     def has_files(self) -> bool:
@@ -48,7 +42,7 @@ class Knowledge:
         match = self.files.match(text)
         return match.files if match else np.empty(0, np.int64)
 
-    @cached_property
+    @kept
     def changes(self) -> pd.DataFrame:
         """`task`, `file`, `time`, `age` and `size` (the task's files) for all finished work, oldest first."""
         work, graph = self.work, self.work.graph
@@ -63,7 +57,7 @@ class Knowledge:
             size=counts(self.files.changed)[changes["task"]],
         ).reset_index(drop=True)
 
-    @cached_property
+    @kept
     def parts(self) -> pd.DataFrame:
         """A row for each person's part in each change: its columns, `person`, `wrote` and what it is `worth` now."""
         work, changes = self.work, self.changes
@@ -92,28 +86,47 @@ class Knowledge:
         parts["worth"] *= np.exp2(-(by_others / HALVING_CHANGES).clip(upper=60))
         return parts
 
-    @cached_property
+    @kept
+    def changes_to(self) -> sparse.csr_array:
+        """File by row of `changes`."""
+        return self._rows_by_file(self.changes)
+
+    @kept
+    def parts_in(self) -> sparse.csr_array:
+        """File by row of `parts`."""
+        return self._rows_by_file(self.parts)
+
+    def _rows_by_file(self, table: pd.DataFrame) -> sparse.csr_array:
+        shape = self.graph.size, len(table)
+        return from_entries(table["file"].to_numpy(), np.arange(len(table)), shape).astype(bool)
+
+    @kept
     def by_any_file(self) -> sparse.csr_array:
         """File by person, deleted files included: they still say who knows a neighbourhood."""
         return self.summed(self.parts, "file", "person")
 
-    @cached_property
+    @kept
     def by_file(self) -> sparse.csr_array:
         """Living file by person. One fresh change to that file alone gives 1."""
         return keep_rows(self.by_any_file, self.files.living)
 
-    @cached_property
+    @kept
+    def by_folder(self) -> sparse.csr_array:
+        """Folder by person: all that they know below it, deleted files included."""
+        return (flipped(self.files.tree.within) @ self.by_any_file).sorted_indices()
+
+    @kept
     def coded(self) -> Bools:
         """The finished tasks whose files are known. Those files say what they taught, in place of the tasks."""
         return np.asarray(self.work.finished & (counts(self.files.changed) > 0))
 
-    @cached_property
+    @kept
     def folder_skills(self) -> Bools:
         """The skills that only stand for the top folders of commits. Areas and paths say the same more exactly."""
         commits = self.work.graph.nodes.reindex(columns=["kind"])["kind"].isin(["commit"]).to_numpy()
         return np.asarray((commits & self.coded) @ self.work.requires > 0)
 
-    @cached_property
+    @kept
     def credit(self) -> sparse.csr_array:
         """Author by coded task: 1 if fresh, and less as it fades, is overwritten or is deleted."""
         parts = self.parts[self.parts["wrote"] & self.files.living[self.parts["file"]]]
@@ -121,14 +134,14 @@ class Knowledge:
             parts.assign(worth=parts["worth"] * parts["size"] ** -0.5), "person", "task"
         ).minimum(1)
 
-    @cached_property
+    @kept
     def churn(self) -> Floats:
         """How much each living file has changed, old changes and wide ones counting for less."""
         changes = self.changes
         weight = changes["size"] ** -0.5 * self.fading(changes)
         return np.asarray(np.bincount(changes["file"], weight, self.work.graph.size) * self.files.living)
 
-    @cached_property
+    @kept
     def too_little(self) -> dict[str, str]:
         """By project id: why a shallow clone cannot say who knows its code."""
         files, living = self.files, np.flatnonzero(self.files.living)
@@ -145,12 +158,14 @@ class Knowledge:
                 )
         return reasons
 
-    @cached_property
+    @kept
     def changes_in(self) -> Counter[str]:
         """By project id."""
-        return Counter(self.files.project_ids[self.changes.drop_duplicates("task")["file"]])
+        files = self.files
+        numbers = np.bincount(files.repository[self.changes.drop_duplicates("task")["file"]])
+        return Counter(dict(zip(files.repositories, numbers.tolist(), strict=False)))
 
-    @cached_property
+    @kept
     def telling(self) -> Ints:
         """The living files of the projects that have enough history."""
         unknown = pd.Series(self.files.project_ids).isin(self.too_little).to_numpy()
@@ -158,14 +173,20 @@ class Knowledge:
         real = (self.churn > 0) | self.files.on_branch
         return np.flatnonzero(self.files.living & real & ~unknown)
 
-    def warn_of_short_histories(self, files: Ints) -> None:
-        projects = dict(zip(self.files.project_ids[files], self.files.project[files], strict=True))
-        short, names = [], self.work.graph.nodes["name"]
-        for id, node in sorted(projects.items()):
+    def warn_of_short_histories(self, files: Ints | None = None) -> None:
+        """Of the projects of these files, or of all living code."""
+        if files is None:
+            living = self.files.living
+            self.graph.once("short histories", lambda: self.warn_of_short_histories(np.flatnonzero(living)))
+            return
+        short, repositories, changes = [], self.files.repositories, self.changes_in
+        a_file = np.full(len(repositories), -1)
+        a_file[self.files.repository[files]] = files
+        for id, node in zip(repositories[a_file >= 0], self.files.project[a_file[a_file >= 0]], strict=True):
             if id in self.too_little:
                 notes.warn(self.too_little[id])
-            elif self.changes_in[id] < FEWEST_CHANGES:
-                short.append(names.iloc[node] if node >= 0 else id or "the code")
+            elif changes[id] < FEWEST_CHANGES:
+                short.append(self.work.names[node] if node >= 0 else id or "the code")
         if short:
             notes.warn(
                 f"With under {FEWEST_CHANGES} changes on record, there is too little history to rely on for "

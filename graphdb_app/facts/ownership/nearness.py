@@ -1,13 +1,23 @@
 """Who is best placed to work on some files: by the files themselves, by their neighbours, and by being active."""
 
-from functools import cached_property
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from graphdb_app.base.arrays import Bools, Floats, Ints
-from graphdb_app.base.matrices import flipped, keep_columns, over, shares
+from graphdb_app.base.matrices import (
+    distinct,
+    from_entries,
+    keep_columns,
+    narrowed,
+    over,
+    shares,
+    through,
+    with_values,
+)
+from graphdb_app.base.memo import kept
 from graphdb_app.base.times import DAY
 from graphdb_app.facts.ownership.knowledge import Knowledge
 
@@ -24,6 +34,8 @@ ACTIVITY_HALF_LIFE = 30 * DAY
 class Signals(NamedTuple):
     """Each is question by person, and a share between 0 and 1."""
 
+    people: Ints
+    """The columns: those for whom any signal is above 0."""
     itself: Floats
     companions: Floats
     """Of the files that change together with them."""
@@ -50,28 +62,36 @@ class Signals(NamedTuple):
 
 
 class Nearness:
-    """Of some `people`, who are the columns of every result."""
+    """Of the people who are `among` some. Only the history of the files around those asked about is read."""
 
-    def __init__(self, knowledge: Knowledge, people: Bools) -> None:
-        self.knowledge, self.tree = knowledge, knowledge.files.tree
-        self.people: Ints = np.flatnonzero(people)
-        self._known = knowledge.by_any_file[:, self.people]
+    def __init__(self, knowledge: Knowledge, among: Bools) -> None:
+        self.knowledge, self.graph, self.among = knowledge, knowledge.graph, among
 
     def signals(self, groups: sparse.csr_array) -> Signals:
         """`groups` is question by file. Within a group, a file counts by how much it changes."""
-        asked = shares(keep_columns(groups, self.knowledge.churn + 1e-9))
-        own = _share_of(self._known)
+        knowledge, tree = self.knowledge, self.knowledge.files.tree
+        asked = shares(with_values(groups, groups.data * (knowledge.churn[groups.indices] + 1e-9)))
         together, back, with_itself = self._companions
-        companions = (asked @ together) @ (back @ own) - keep_columns(asked, with_itself) @ own
-        roots = self.tree.parent < 0
-        return Signals(
-            (asked @ own).toarray(),
-            companions.toarray().round(12),
-            (asked @ self._folder_weights @ _share_of(flipped(self.tree.within) @ self._known)).toarray(),
-            (keep_columns(asked @ self.tree.within, roots) @ self._activity).toarray(),
+        companions = (asked @ together) @ back - keep_columns(asked, with_itself)
+        folders, roots = (
+            through(asked, self._folder_weights),
+            keep_columns(asked @ tree.within, tree.parent < 0),
         )
+        found = [
+            through(asked, partial(self._shares, knowledge.by_any_file)),
+            through(companions, partial(self._shares, knowledge.by_any_file)),
+            through(folders, partial(self._shares, knowledge.by_folder)),
+            through(roots, lambda rows: shares(keep_columns(self._activity[rows], self.among))),
+        ]
+        people = distinct(np.concatenate([each.indices for each in found]), self.graph.size)
+        itself, beside, around, activity = (narrowed(each, people).toarray() for each in found)
+        return Signals(people, itself, beside.round(12), around, activity)
 
-    @cached_property
+    def _shares(self, known: sparse.csr_array, rows: Ints) -> sparse.csr_array:
+        known = keep_columns(known[rows], self.among)
+        return over(known, known.sum(axis=1) + DOUBT)
+
+    @kept
     def _companions(self) -> tuple[sparse.csr_array, sparse.csr_array, Floats]:
         """File by change and change by file, whose product weighs each file's companions; and its diagonal.
 
@@ -86,23 +106,24 @@ class Nearness:
         with_itself = np.asarray(np.bincount(file, weight, work.graph.size), float)
         return work.matrix(file, task, weight), work.matrix(task, file), with_itself
 
-    @cached_property
-    def _folder_weights(self) -> sparse.csr_array:
+    def _folder_weights(self, files: Ints) -> sparse.csr_array:
         """File by folder: the less there is to know in a folder, the more it says about each of its files."""
-        tree, files = self.tree, np.flatnonzero(self.knowledge.files.all)
-        own = sparse.csr_array((np.ones(len(files)), (files, tree.folder_of[files])), shape=tree.within.shape)
-        above = own.maximum(keep_columns(tree.within, tree.parent >= 0))  # the root is next to nothing
-        return shares(keep_columns(above, (self._known.sum(axis=1) @ tree.within + 2) ** -0.5))
+        tree = self.knowledge.files.tree
+        rows, folders = tree.within[files].nonzero()
+        counted = (tree.parent[folders] >= 0) | (
+            folders == tree.folder_of[files][rows]
+        )  # the root is next to nothing
+        used, places = np.unique(folders[counted], return_inverse=True)
+        weights = (keep_columns(self.knowledge.by_folder[used], self.among).sum(axis=1) + 2) ** -0.5
+        return shares(
+            from_entries(rows[counted], used[places], (len(files), len(tree.parent)), weights[places])
+        )
 
-    @cached_property
+    @kept
     def _activity(self) -> sparse.csr_array:
-        """Folder by person; only the roots are read."""
-        parts = self.knowledge.parts
+        """Folder by person, for the roots alone."""
+        parts, tree = self.knowledge.parts, self.knowledge.files.tree
         written = parts[parts["wrote"]]
         weight = np.exp2(-(written["age"] / ACTIVITY_HALF_LIFE).clip(upper=60)) / written["size"]
-        by_file = self.knowledge.summed(written.assign(worth=weight), "file", "person")[:, self.people]
-        return shares(flipped(keep_columns(self.tree.within, self.tree.parent < 0)) @ by_file)
-
-
-def _share_of(known: sparse.csr_array) -> sparse.csr_array:
-    return over(known, known.sum(axis=1) + DOUBT)
+        roots, shape = tree.root[tree.folder_of[written["file"]]], (len(tree.parent), self.graph.size)
+        return from_entries(roots, written["person"].to_numpy(), shape, weight.to_numpy())

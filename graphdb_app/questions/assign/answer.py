@@ -1,6 +1,5 @@
 """Who should take a task, and how well that would have been predicted."""
 
-from dataclasses import fields
 from typing import Any
 
 import numpy as np
@@ -9,12 +8,11 @@ from scipy import sparse
 
 from graphdb_app.algorithms.staffing import assigning
 from graphdb_app.algorithms.staffing.assigning import SHORTLIST, Moment, Records
-from graphdb_app.algorithms.staffing.ledger import Ledger
 from graphdb_app.base import notes
 from graphdb_app.base.arrays import SIGNIFICANT_DIGITS, Bools, Floats, Ints
 from graphdb_app.base.cluster import cluster_map
 from graphdb_app.base.matrices import keep_rows
-from graphdb_app.base.models import Model, remembered
+from graphdb_app.base.models import Model, learned
 from graphdb_app.base.wording import count, listing
 from graphdb_app.catalogue.staffing import Assign, EvaluateAssign
 from graphdb_app.errors import InputError, Unanswerable
@@ -61,8 +59,14 @@ def assign(facts: Facts, asked: Assign) -> Answer:
     if not allowed.any():
         raise Unanswerable("There is nobody to suggest: no person is loaded, still here and not ruled out.")
 
-    model = remembered("assign", (graph.digest, graph.as_of, asked.seed), lambda: _learn(source, asked.seed))
-    records = source.records(Ledger(*(model[each.name] for each in fields(Ledger))))
+    if not len((ledger := source.ledger).person):
+        raise Unanswerable(
+            "Nothing shows who does what. Load tasks with assignees, people with skills, or projects with members."
+        )
+    records = source.records(ledger)
+    model = learned(
+        "assign", asked.seed, graph, lambda: _learn(records, asked.seed), lambda old: bool(old["taught"])
+    )
     details = _reported(model)
     if is_new:
         wanted = source.new_task(records.ledger, title or "", tasks.skills.indices, projects)
@@ -76,7 +80,7 @@ def assign(facts: Facts, asked: Assign) -> Answer:
         else ranker.best(allowed, asked.top)
     )
 
-    ids, names = (graph.nodes[column].to_numpy(object) for column in ("id", "name"))
+    ids, names = work.ids, work.names
     at, people = found["row"].to_numpy(), found["person"].to_numpy()
     if len(left := np.setdiff1d(np.arange(len(tasks.nodes)), at)):
         notes.warn(
@@ -118,7 +122,7 @@ def assign(facts: Facts, asked: Assign) -> Answer:
 def evaluate_assign(facts: Facts, asked: EvaluateAssign) -> pd.DataFrame:
     """`assign` and its baselines on the tasks that followed each cut, whose assignee had been seen before it."""
     source = TaskRecords(facts.work)
-    records = source.records(source.ledger())
+    records = source.records(source.ledger)
     rows = backtest(
         records,
         checks.spans(asked.cuts, asked.days, 30, lambda: _latest(records, TESTED_PERIODS)),
@@ -140,7 +144,7 @@ def _new(source: TaskRecords, title: str, skills: Names, projects: Ints) -> Task
     needed = np.unique(np.concatenate(named or [source.mentioned(pd.Series([title], dtype="str"))[1]]))
     node = np.array([-1])
     needs, within = (source.work.matrix(0 * each, each)[[0]] for each in (needed, projects))
-    return Tasks(node, [title], needs, within, files_of(Knowledge.of(source.work), node, [title]))
+    return Tasks(node, [title], needs, within, files_of(Knowledge(source.work), node, [title]))
 
 
 def _existing(source: TaskRecords, task: str | None, projects: Ints) -> Tasks:
@@ -156,7 +160,7 @@ def _existing(source: TaskRecords, task: str | None, projects: Ints) -> Tasks:
     skills, (rows, named) = work.requires[tasks], source.mentioned(titles)
     mentioned = sparse.csr_array((np.ones(len(rows)), (rows, named)), shape=skills.shape)
     needed = skills + keep_rows(mentioned, np.diff(skills.indptr) == 0)
-    files = files_of(Knowledge.of(work), tasks, titles.tolist())
+    files = files_of(Knowledge(work), tasks, titles.tolist())
     return Tasks(tasks, titles.tolist(), needed, work.in_project[tasks], files)
 
 
@@ -173,16 +177,10 @@ def _latest(records: Records, periods: int) -> list[tuple[float, float]]:
     return list(zip(cuts, [*cuts[1:], np.inf], strict=False))
 
 
-def _learn(source: TaskRecords, seed: int) -> Model:
-    ledger = source.ledger()
-    if not len(ledger.person):
-        raise Unanswerable(
-            "Nothing shows who does what. Load tasks with assignees, people with skills, or projects with members."
-        )
-    records = source.records(ledger)
+def _learn(records: Records, seed: int) -> Model:
     weights, taught = assigning.train(records, np.inf)
     checked = backtest(records, [(cut, np.inf) for cut, _ in _latest(records, 2)[:1]], seed)
-    return {**ledger.as_model(), "learned": weights, "taught": np.array(taught), **checks.packed(checked)}
+    return {"learned": weights, "taught": np.array(taught), **checks.packed(checked)}
 
 
 def _reported(model: Model) -> dict[str, Any]:

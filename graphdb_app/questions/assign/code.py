@@ -7,7 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from graphdb_app.base.arrays import Bools, Floats, Ints
-from graphdb_app.base.matrices import counts, row
+from graphdb_app.base.matrices import counts, each_in_a_row, row
+from graphdb_app.base.parallel import chunks
 from graphdb_app.base.wording import listing
 from graphdb_app.facts.ownership.knowledge import Knowledge
 from graphdb_app.facts.ownership.nearness import Nearness
@@ -15,6 +16,7 @@ from graphdb_app.facts.ownership.record import Record
 
 CODE_WEIGHT = 0.5
 """In the score of a task that has files; the chance that its title, skills and project give has the rest."""
+TASKS_AT_ONCE = 100
 
 
 def files_of(knowledge: Knowledge, tasks: Ints, titles: list[str]) -> sparse.csr_array:
@@ -46,10 +48,12 @@ class CodeEvidence:
         self.knowledge, self.files = knowledge, files
         self._scores = sparse.csr_array(files.shape)
         if files.nnz:
-            nearness = Nearness(knowledge, allowed)
-            found = sparse.coo_array(nearness.signals(files).scores)
-            ends = found.row, nearness.people[found.col]
-            self._scores = sparse.csr_array((found.data, ends), shape=files.shape)
+            nearness, found = Nearness(knowledge, allowed), []
+            for part in chunks(files.shape[0], TASKS_AT_ONCE):
+                signals = nearness.signals(files[part])
+                scores = sparse.csr_array(signals.scores)
+                found.append(scores @ each_in_a_row(signals.people, files.shape[1]))
+            self._scores = sparse.vstack(found, format="csr")
 
     def blended(self, rows: Ints, people: Ints, chances: Floats) -> Floats:
         """`people` and `chances` are task by place, and -1 pads the people."""

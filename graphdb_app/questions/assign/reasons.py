@@ -58,7 +58,7 @@ def reasons(
     work, counted = source.work, source.work.tasks.copy()
     counted[asked.nodes[asked.nodes >= 0]] = False
     past, pointed_at = Experience(work, people, counted, "took"), flipped(source.points_at)
-    names, ids = past.names, work.graph.nodes["id"].to_numpy(object)
+    names, ids = past.names, work.ids
 
     def title(at: int, person: int, example: int) -> str:
         if example < 0 or not _words(names[example]) & _words(asked.titles[at]):

@@ -12,6 +12,7 @@ from graphdb_app.algorithms.staffing.ledger import Ledger, keyed
 from graphdb_app.algorithms.staffing.titles import mentions, styles, terms
 from graphdb_app.base.arrays import Ints
 from graphdb_app.base.matrices import keep_columns
+from graphdb_app.base.memo import kept
 from graphdb_app.facts.activity import RECEIVED
 from graphdb_app.facts.work import Work
 from graphdb_app.graph.core import PERSON
@@ -41,6 +42,7 @@ class TaskRecords:
         needs = self.work.ties("DEPENDS_ON", ("Task",), ("Task",))
         return sparse.csr_array(self.work.matrix(tasks, tasks) + self.parents + needs)
 
+    @kept
     def ledger(self) -> Ledger:
         taken = self._facts("ASSIGNED_TO", "Task")
         rows, keys = self._described(taken["target"].to_numpy())
@@ -108,9 +110,9 @@ class TaskRecords:
     def _facts(self, type: str, label: str) -> pd.DataFrame:
         """Each pair of a person and a node with the label, with the time of its first event."""
         graph, work = self.graph, self.work
-        kept = graph.typed(type) & (graph.weight > 0)
-        kept &= work.labelled(PERSON)[graph.source] & work.labelled(label)[graph.target]
-        events = graph.events.loc[kept, ["source", "target", "time"]]
+        real = graph.typed(type) & (graph.weight > 0)
+        real &= work.labelled(PERSON)[graph.source] & work.labelled(label)[graph.target]
+        events = graph.events.loc[real, ["source", "target", "time"]]
         return events.groupby(["source", "target"], as_index=False)["time"].min()
 
 

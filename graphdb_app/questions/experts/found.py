@@ -3,13 +3,15 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from graphdb_app.base.arrays import Floats, Ints
+from scipy import sparse
+
+from graphdb_app.base.arrays import Ints
 
 
 class Found(NamedTuple):
-    scores: Floats
-    """By node."""
-    knowledge: Floats
+    scores: sparse.csr_array
+    """One row, by node."""
+    knowledge: sparse.csr_array
     """The same for knowing the thing itself, by which former experts are told."""
     reason: Callable[[int], str]
     subjects: Ints

@@ -5,34 +5,37 @@ one way is enough to be listed, and each further way adds less.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from graphdb_app.base import notes
-from graphdb_app.base.arrays import Bools, Floats, Ints
+from graphdb_app.base.arrays import Bools, Ints
 from graphdb_app.base.matrices import (
     counts,
+    distinct,
+    each_in_a_row,
     entries,
     entry,
     flipped,
     keep_columns,
-    keep_rows,
     largest,
+    narrowed,
     over,
     ranked,
     row,
     row_max,
     row_values,
     shares,
+    through,
 )
 from graphdb_app.base.times import DAY
 from graphdb_app.base.wording import count, listing, people, percent, sentence
 from graphdb_app.catalogue.organisation import Stakeholders
 from graphdb_app.errors import Unanswerable
 from graphdb_app.facts.core import Facts
+from graphdb_app.facts.organisation import Organisation
 from graphdb_app.facts.presence import listed
 from graphdb_app.graph.core import PERSON, Graph
 from graphdb_app.graph.lookup import find
@@ -49,11 +52,10 @@ CLOSEST_CONTACTS = 50
 LEADING_SHARE, CHART_GAP = 0.05, 3
 
 
-@dataclass(frozen=True)
-class Way:
-    values: sparse.csr_array
-    """Scope by person. A scope is a project or, for the whole organisation, row 0."""
-    words: Callable[[int, int], str]
+Words = dict[str, Callable[[int, int], str]]
+"""For each way, what it says of a person in a scope. A scope is a row: of some projects, or 0 for everything."""
+Ways = dict[str, sparse.csr_array]
+"""For each way, scope by person."""
 
 
 def stakeholders(facts: Facts, asked: Stakeholders) -> Answer:
@@ -61,13 +63,23 @@ def stakeholders(facts: Facts, asked: Stakeholders) -> Answer:
     graph = facts.graph
     chosen = None if asked.project is None else _project(graph, asked.project)
     standing = _standing(facts, asked.samples, asked.seed)
-    org = standing.org
-    ways = _overall(standing) if chosen is None else _by_project(standing, np.arange(graph.size) == chosen)
-    rows = _rows(standing, ways, asked.top, listed(graph, asked.among)).drop(columns=["project", "rank"])
+    org, wanted = standing.org, listed(graph, asked.among)
+    if chosen is None:
+        rows = _overall_rows(standing, asked.top, wanted)
+    else:
+        rows = _project_rows(standing, np.array([chosen]), asked.top, wanted)
     if rows.empty:
         notes.note("Nobody who is still here, and among those asked about, has a part in it.")
     details = {"half_life_days": org.recency.half_life / DAY} if np.isfinite(org.recency.half_life) else {}
-    return Answer(rows, _stored(standing) if facts.storing else (), details)
+    return Answer(rows.drop(columns=["scope", "rank"]), _stored(standing) if facts.storing else (), details)
+
+
+def prepare(facts: Facts) -> None:
+    usual = Stakeholders()
+    standing = _standing(facts, usual.samples, usual.seed)
+    _overall_ranking(standing)
+    _by_project(standing, np.empty(0, int))
+    standing.prepare_words()
 
 
 def _project(graph: Graph, name: str) -> int:
@@ -77,21 +89,25 @@ def _project(graph: Graph, name: str) -> int:
 
 
 def _standing(facts: Facts, samples: int | None, seed: int) -> Standing:
-    graph = facts.graph
-    if not graph.labelled(PERSON).any():
+    if not facts.work.labelled(PERSON).any():
         raise Unanswerable(
             "`stakeholders` needs people. Load a people table, or an edge list between people."
         )
     org = facts.organisation()
+    facts.once(("what stakeholders lacks", *org.key), lambda: _note_what_lacks(org))
+    return Standing(org, samples, seed)
+
+
+def _note_what_lacks(org: Organisation) -> None:
     lacking = {
         "Nothing is dated, so old and recent activity count alike.": not org.recency.dated,
         "No ties between people are known, so there are no hubs or brokers.": not org.closeness.nnz,
         "Only reporting lines join people, so hubs and brokers follow the org chart.": org.closeness.nnz
-        and org.dealings.typed("REPORTS_TO").all(),
+        and org.only_reporting_lines,
     }
     needs = {
         "sole holders of knowledge (skills)": org.holders.nnz,
-        "blocking work (tasks with `depends_on`)": graph.typed("DEPENDS_ON").any(),
+        "blocking work (tasks with `depends_on`)": org.graph.typed("DEPENDS_ON").any(),
         "a comparison with the org chart (`manager`)": org.reports_to.nnz,
     }
     caveats = [note for note, holds in lacking.items() if holds]
@@ -99,43 +115,61 @@ def _standing(facts: Facts, samples: int | None, seed: int) -> Standing:
         caveats.append(f"Left out for lack of data: {listing(missing)}.")
     if caveats:
         notes.note(" ".join(caveats))
-    return Standing(org, samples, seed)
 
 
-def _overall(standing: Standing) -> dict[str, Way]:
-    def way(values: Floats | Ints, words: Callable[[int], str]) -> Way:
-        return Way(sparse.csr_array(values[None, :].astype(float)), lambda _, person: words(person))
+def _overall_ranking(standing: Standing) -> pd.DataFrame:
+    """Of everyone who has a score."""
 
-    waiting = counts(standing.held_up)
-    return {
-        "hub": way(standing.hub, standing.hub_words),
-        "broker": way(standing.broker, standing.broker_words),
-        "knowledge": way(standing.knowledge, standing.knowledge_words),
-        "blocking": way(waiting, lambda person: standing.blocking_words(waiting[person])),
+    def ranking() -> pd.DataFrame:
+        values = {
+            "hub": standing.hub,
+            "broker": standing.broker,
+            "knowledge": standing.knowledge,
+            "blocking": counts(standing.held_up),
+        }
+        ways = {name: sparse.csr_array(each[None, :].astype(float)) for name, each in values.items()}
+        return _ranking(standing, ways, 0, standing.org.here)
+
+    return standing.graph.once(("stakeholders", *standing.key), ranking)
+
+
+def _overall_rows(standing: Standing, top: int, wanted: Bools) -> pd.DataFrame:
+    words: Words = {
+        "hub": lambda _, person: standing.hub_words(person),
+        "broker": lambda _, person: standing.broker_words(person),
+        "knowledge": lambda _, person: standing.knowledge_words(person),
+        "blocking": lambda _, person: standing.blocking_words(len(row(standing.held_up, person))),
     }
+    ranking = _overall_ranking(standing)
+    return _rows(standing, ranking.iloc[np.flatnonzero(wanted[ranking["person"]])[: top or None]], words)
 
 
-def _by_project(standing: Standing, projects: Bools) -> dict[str, Way]:
+def _project_rows(standing: Standing, projects: Ints, top: int, wanted: Bools) -> pd.DataFrame:
+    ways, words = _by_project(standing, projects)
+    return _rows(standing, _ranking(standing, ways, top, wanted), words)
+
+
+def _by_project(standing: Standing, projects: Ints) -> tuple[Ways, Words]:
+    """Only the projects' own tasks, their people and those people's contacts are read."""
     org = standing.org
-    tasks = keep_rows(flipped(org.in_project), projects)
-    core = keep_rows(org.involvement, projects)
-    everyones = tasks @ (org.effort * (counts(org.owners) > 0))
-    recent = over(keep_columns(tasks, org.effort) @ keep_columns(shares(org.owners), org.here), everyones)
-    finished, still_open = (keep_columns(tasks, state) @ org.owners for state in (org.finished, org.open))
+    tasks, core = org.tasks_in[projects], org.involvement_of(projects)
+    work, open_tasks = keep_columns(tasks, org.effort), keep_columns(tasks, org.open)
+    recent = shares(through(work, lambda rows: shares(org.owners[rows])))
+    finished, still_open = keep_columns(tasks, org.finished) @ org.owners, open_tasks @ org.owners
     # Whom the project's people turn to: each spreads their part in it over their closest contacts.
-    attention = shares(largest(org.outgoing, CLOSEST_CONTACTS))
-    hub = shares(core) @ attention
+    members = distinct(core.indices, org.graph.size)
+    attention = shares(largest(org.outgoing[members], CLOSEST_CONTACTS))
+    parts = narrowed(core, members)
+    hub, turned_to = (shares(parts) @ attention).sorted_indices(), flipped(attention)
     nearness = over(hub, row_max(hub)).maximum(over(core, row_max(core)))
     skills = keep_columns(
-        keep_columns(tasks, org.effort) @ shares(org.requires), ~org.knowledge.folder_skills
+        through(work, lambda rows: shares(org.requires[rows])), ~org.knowledge.folder_skills
     )
-    needs = shares(skills + keep_rows(org.code_work, projects))
-    waiting = tasks @ flipped(standing.held_up)
-    processes = (keep_columns(tasks, org.open) @ org.affects).sign()
-    itself = org.matrix(np.flatnonzero(projects), np.flatnonzero(projects))
-    risks = ((keep_columns(tasks, org.open) + processes + itself) @ flipped(org.threatens)).sign()
-    owned, owner_of = sparse.csr_array(2 * itself + processes + risks), flipped(org.owners_here)
-    turned_to = flipped(attention)
+    needs = shares(skills + org.code_work[projects])
+    waiting, processes = tasks @ standing.held_up_by, (open_tasks @ org.affects).sign()
+    itself = each_in_a_row(projects, org.graph.size)
+    risks = ((open_tasks + processes + itself) @ org.threatened_by).sign()
+    owned, owner_of = sparse.csr_array(2 * itself + processes + risks), org.owned
 
     def core_words(project: int, person: int) -> str:
         done, doing = entry(finished, project, person), entry(still_open, project, person)
@@ -147,57 +181,62 @@ def _by_project(standing: Standing, projects: Bools) -> dict[str, Way]:
         return f"has {percent(entry(recent, project, person))} of its recent work ({tally})"
 
     def hub_words(project: int, person: int) -> str:
-        members, mine, theirs = np.intersect1d(
-            row(turned_to, person), row(core, project), return_indices=True
+        tied, mine, theirs = np.intersect1d(
+            row(turned_to, person), row(parts, project), True, return_indices=True
         )
-        force = row_values(turned_to, person)[mine] * row_values(core, project)[theirs]
-        closest = org.named(members[np.argsort(-force.round(12), kind="stable")[:2]])
+        force = row_values(turned_to, person)[mine] * row_values(parts, project)[theirs]
+        closest = org.named(members[tied[np.argsort(-force.round(12), kind="stable")[:2]]])
         return (
-            f"works with {len(members):,} of its people, above all {closest}"
-            if len(members) > 2
+            f"works with {len(tied):,} of its people, above all {closest}"
+            if len(tied) > 2
             else f"works with {closest}"
         )
 
-    def owner_words(project: int, person: int) -> str:
-        things = np.intersect1d(row(owned, project), row(owner_of, person))
+    def owner_words(at: int, person: int) -> str:
+        project, things = projects[at], np.intersect1d(row(owned, at), row(owner_of, person))
         others = [f"the {org.label_of(each).lower()} {org.names[each]}" for each in things if each != project]
         return listing(["leads it"] * (project in things) + [f"owns {listing(others, 2)}"] * bool(others))
 
-    return {
-        "core": Way(core, core_words),
-        "hub": Way(hub, hub_words),
-        "broker": Way(
-            keep_columns(nearness, standing.broker), lambda _, person: standing.broker_words(person)
-        ),
-        "knowledge": Way(
-            needs @ standing.rare, lambda at, person: standing.knowledge_words(person, row(needs, at))
-        ),
-        "blocking": Way(waiting, lambda at, person: standing.blocking_words(entry(waiting, at, person))),
-        "owner": Way(owned @ org.owners_here, owner_words),
+    ways = {
+        "core": core,
+        "hub": hub,
+        "broker": keep_columns(nearness, standing.broker),
+        "knowledge": needs @ standing.rare,
+        "blocking": waiting,
+        "owner": keep_columns(owned @ org.owners, org.here),
+    }
+    return ways, {
+        "core": core_words,
+        "hub": hub_words,
+        "broker": lambda _, person: standing.broker_words(person),
+        "knowledge": lambda at, person: standing.knowledge_words(person, row(needs, at)),
+        "blocking": lambda at, person: standing.blocking_words(entry(waiting, at, person)),
+        "owner": owner_words,
     }
 
 
-def _forces(ways: dict[str, Way]) -> tuple[list[sparse.csr_array], sparse.csr_array]:
-    """Each way's weighted part, and the scores."""
-    forces = [
-        WEIGHTS[name] * over(way.values, np.maximum(row_max(way.values), FULL_AT_LEAST.get(name, 0)))
-        for name, way in ways.items()
-    ]
-    return forces, -sparse.csr_array(sum((-force).log1p() for force in forces)).expm1()
-
-
-def _rows(standing: Standing, ways: dict[str, Way], top: int, wanted: Bools) -> pd.DataFrame:
-    org, (forces, scores) = standing.org, _forces(ways)
+def _ranking(standing: Standing, ways: Ways, top: int, wanted: Bools) -> pd.DataFrame:
+    """The first `top` of those `wanted` in each scope, with a column for each way's weighted part in the score."""
+    forces = {
+        name: WEIGHTS[name] * over(values, np.maximum(row_max(values), FULL_AT_LEAST.get(name, 0)))
+        for name, values in ways.items()
+    }
+    scores = -sparse.csr_array(sum((-force).log1p() for force in forces.values())).expm1()
     scope, person, score, rank = ranked(scores, 0)
-    unofficial = _beyond_chart(standing, scope, person, rank)
     keep = np.flatnonzero(wanted[person])
-    keep = keep[pd.Series(keep).groupby(scope[keep]).cumcount().to_numpy() < (top or len(keep))]
-    scope, person, rank, unofficial = scope[keep], person[keep], rank[keep], unofficial[keep]
-    force = np.column_stack([entries(each, scope, person) for each in forces]).round(9)
-    order, words = (
-        np.argsort(-force, axis=1, kind="stable")[:, :CLAUSES],
-        [way.words for way in ways.values()],
+    keep = keep[np.arange(len(keep)) - np.searchsorted(scope[keep], scope[keep]) < (top or len(keep))]
+    scope, person, rank = scope[keep], person[keep], rank[keep]
+    columns: dict[str, object] = {"scope": scope, "person": person, "rank": rank, "score": score[keep]}
+    columns["beyond_chart"] = _beyond_chart(standing, person, rank, counts(scores)[scope])
+    return pd.DataFrame(columns | {name: entries(each, scope, person) for name, each in forces.items()})
+
+
+def _rows(standing: Standing, ranking: pd.DataFrame, by_way: Words) -> pd.DataFrame:
+    org, words, force = standing.org, list(by_way.values()), ranking[list(by_way)].to_numpy().round(9)
+    scope, person, rank, unofficial = (
+        ranking[name].to_numpy() for name in ("scope", "person", "rank", "beyond_chart")
     )
+    order = np.argsort(-force, axis=1, kind="stable")[:, :CLAUSES]
     told = force >= WORTH_TELLING * force.max(axis=1, keepdims=True)
     reasons = [
         sentence(
@@ -208,16 +247,18 @@ def _rows(standing: Standing, ways: dict[str, Way], top: int, wanted: Bools) -> 
         )
         for at, each in enumerate(person)
     ]
-    columns = {"project": org.ids[scope], "rank": rank, "id": org.ids[person], "name": org.names[person]}
-    kind = np.array(list(ways), object)[order[:, 0]]
-    return pd.DataFrame(columns).assign(score=score[keep], kind=kind, beyond_chart=unofficial, reason=reasons)
+    columns = {"scope": scope, "rank": rank, "id": org.ids[person], "name": org.names[person]}
+    kind = np.array(list(by_way), object)[order[:, 0]]
+    return pd.DataFrame(columns).assign(
+        score=ranking["score"].to_numpy(), kind=kind, beyond_chart=unofficial, reason=reasons
+    )
 
 
-def _beyond_chart(standing: Standing, scope: Ints, person: Ints, rank: Ints) -> Bools:
+def _beyond_chart(standing: Standing, person: Ints, rank: Ints, among: Ints) -> Bools:
     """Who is among the leading 5%, and would be over three times as far down in order of the staff under them."""
-    staff = np.sort(standing.under[standing.on_chart])
+    staff = standing.staff_sizes
     by_chart = 1 + len(staff) - np.searchsorted(staff, standing.under[person], side="right")
-    leading = rank <= np.maximum(LEADING_SHARE * np.bincount(scope)[scope], 3)
+    leading = rank <= np.maximum(LEADING_SHARE * among, 3)
     return np.asarray(standing.on_chart[person] & leading & (by_chart > CHART_GAP * rank))
 
 
@@ -226,18 +267,17 @@ def _chart_words(rank: int, under: int) -> str:
     return f"number {rank} despite having {staff}"
 
 
-def _every_project(standing: Standing, top: int) -> pd.DataFrame:
-    org = standing.org
-    return _rows(standing, _by_project(standing, org.labelled("Project")), top, org.here)
-
-
 def _stored(standing: Standing) -> tuple[Stored, ...]:
-    org, ways = standing.org, _overall(standing)
-    scores = org.graph.describe(org.here, stakeholder_score=_forces(ways)[1].toarray()[0][org.here])
-    leading = _rows(standing, ways, STORED_REASONS, org.here).set_index("id")[
+    org, ranking, scores = standing.org, _overall_ranking(standing), np.zeros(standing.graph.size)
+    scores[ranking["person"]] = ranking["score"]
+    leading = _overall_rows(standing, STORED_REASONS, org.here).set_index("id")[
         ["kind", "beyond_chart", "reason"]
     ]
-    values = scores.drop(columns="name").join(leading.convert_dtypes().add_prefix("stakeholder_"), on="id")
-    ties = _every_project(standing, STORED_PER_PROJECT).drop(columns="name")
-    ties = ties.rename(columns={"id": "source", "project": "target"})
+    values = org.graph.describe(org.here, stakeholder_score=scores[org.here]).drop(columns="name")
+    values = values.join(leading.convert_dtypes().add_prefix("stakeholder_"), on="id")
+    projects = np.flatnonzero(org.labelled("Project"))
+    ties = _project_rows(standing, projects, STORED_PER_PROJECT, org.here).drop(columns="name")
+    ties = ties.assign(scope=org.ids[projects[ties["scope"]]]).rename(
+        columns={"id": "source", "scope": "target"}
+    )
     return NodeValues(values), Ties("STAKEHOLDER_OF", PERSON, "Project", ties)

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from graphdb_app.algorithms.centrality.pagerank import pagerank
 from graphdb_app.base.arrays import Bools, Floats, Ints
 from graphdb_app.base.matrices import (
     counts,
@@ -20,6 +19,7 @@ from graphdb_app.base.matrices import (
     over,
     row,
 )
+from graphdb_app.base.memo import kept
 from graphdb_app.base.times import DAY, day
 from graphdb_app.base.wording import count
 from graphdb_app.facts.organisation import Organisation
@@ -35,24 +35,31 @@ UNUSED_SKILL = 0.25
 class Standing:
     def __init__(self, org: Organisation, samples: int | None, seed: int) -> None:
         self.org, self._samples, self._seed = org, samples, seed
-        self.tied: Ints = np.flatnonzero(counts(org.closeness))
+        self.graph, self.key = org.graph, (*org.key, samples, seed)
 
     @cached_property
+    def tied(self) -> Ints:
+        return np.flatnonzero(counts(self.org.closeness))
+
+    @kept
     def hub(self) -> Floats:
         """PageRank over recent dealings."""
+        from graphdb_app.algorithms.centrality.pagerank import pagerank
+
         return self._spread(pagerank(self._ties) if len(self.tied) else np.empty(0))
 
     def hub_words(self, person: int) -> str:
-        closest = self.org.named(largest_first(self.org.closeness, person)[:2])
+        ties = largest_first(self.org.closeness, person)
+        closest = self.org.named(ties[:2])
         since, lately = self._lately
-        contacts = count(len(row(self.org.closeness, person)), "contact")
+        contacts = count(len(ties), "contact")
         return (
             f"has {contacts}"
             + f" ({lately[person]:,}{since})" * bool(lately[person])
             + f", above all {closest}"
         )
 
-    @cached_property
+    @kept
     def broker(self) -> Floats:
         """Betweenness, times the share of the person's dealings that lie outside their own group."""
         if len(self.tied) < 3:
@@ -77,18 +84,18 @@ class Standing:
         mine = "their own circle" if own == person else f"the circle around {org.names[own]}"
         return f"links {mine} with {'those' if len(others) > 1 else 'that'} around {org.named(others, 2)}"
 
-    @cached_property
+    @kept
     def rare(self) -> sparse.csr_array:
         """Skill by person: 1 for its only holder, and 1/4 for each of two."""
         holders = counts(self.org.holders)
         return over(self.org.holders, np.where(holders <= 2, holders**2, 0))
 
-    @cached_property
+    @kept
     def worth(self) -> Floats:
         skills = self.org.labelled("Skill") & ~self.org.knowledge.folder_skills
         return np.asarray(self.org.demand + skills * UNUSED_SKILL / max(skills.sum(), 1))
 
-    @cached_property
+    @kept
     def knowledge(self) -> Floats:
         return np.asarray(self.worth @ self.rare)
 
@@ -103,7 +110,7 @@ class Standing:
         shared = f", and one of two for {count((~alone).sum(), noun)}" * (not alone.all())
         return f"the only holder of {self.org.named(skills[alone], 2)}{shared}"
 
-    @cached_property
+    @kept
     def held_up(self) -> sparse.csr_array:
         """Person by the open tasks, other than their own, that wait for one of theirs."""
         own = keep_rows(keep_columns(self.org.assigned, self.org.open), self.org.here)
@@ -114,10 +121,14 @@ class Standing:
         others.eliminate_zeros()
         return others
 
+    @kept
+    def held_up_by(self) -> sparse.csr_array:
+        return flipped(self.held_up)
+
     def blocking_words(self, waiting: float) -> str:
         return f"{count(waiting, 'task')} of others wait{'s' * int(waiting == 1)} for their open work"
 
-    @cached_property
+    @kept
     def under(self) -> Ints:
         """How many people who are here report to each person, directly or not."""
         org = self.org
@@ -129,9 +140,17 @@ class Standing:
         staff = np.flatnonzero(org.here)
         return np.asarray(downstream(org.matrix(staff, staff), org.reports_to)[0].sum(axis=0), int)
 
-    @cached_property
+    @kept
     def on_chart(self) -> Bools:
         return np.asarray(self.org.here & (counts(self.org.reports_to) + self.under > 0))
+
+    @kept
+    def staff_sizes(self) -> Ints:
+        """`under` for all on the chart, in rising order."""
+        return np.sort(self.under[self.on_chart])
+
+    def prepare_words(self) -> None:
+        _ = self._lately, self._rare_skills, self.org.names, self.org.ids, self.held_up_by, self.staff_sizes
 
     @cached_property
     def _ties(self) -> Graph:
@@ -150,7 +169,7 @@ class Standing:
         everyone[self.tied] = values
         return everyone
 
-    @cached_property
+    @kept
     def _groups(self) -> Ints:
         """Each person's team if most have one of several; else main project; else their community's hub."""
         for belonging in (self.org.member_of, flipped(self.org.involvement)):
@@ -169,23 +188,24 @@ class Standing:
         group[self.tied] = centres[community]
         return group
 
-    @cached_property
+    @kept
     def _outside(self) -> sparse.csr_array:
         """Person by the groups, other than their own, that they deal with."""
         group, ties = self._groups, self.org.closeness.tocoo()
         across = (group[ties.row] != group[ties.col]) & (group[ties.col] >= 0)
         return self.org.matrix(ties.row[across], group[ties.col[across]], ties.data[across])
 
-    @cached_property
+    @kept
     def _rare_skills(self) -> sparse.csr_array:
         return flipped(keep_rows(self.rare, self.worth))
 
-    @cached_property
+    @kept
     def _lately(self) -> tuple[str, Ints]:
         """The start of the last half-life, in words, and how many people each has dealt with since."""
         org, graph = self.org, self.org.dealings
         if not np.isfinite(org.recency.half_life):
             return "", np.zeros(org.graph.size, int)
         since = (org.recency.now - org.recency.half_life) // DAY * DAY
-        ties = graph.matrix((graph.time >= since).astype(float))
+        recent = graph.time >= since
+        ties = org.matrix(graph.source[recent], graph.target[recent])
         return f" since {day(since)}", counts(sparse.csr_array(ties + ties.T))

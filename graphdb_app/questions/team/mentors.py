@@ -8,7 +8,7 @@ import pandas as pd
 
 from graphdb_app.base import notes
 from graphdb_app.base.arrays import Bools, Floats, Ints
-from graphdb_app.base.matrices import largest_first, row, shares
+from graphdb_app.base.matrices import all_in_one_row, largest_first, row, shares
 from graphdb_app.base.wording import count, listing, sentence
 from graphdb_app.facts.experience import Experience
 from graphdb_app.facts.ownership.knowledge import Knowledge
@@ -38,7 +38,7 @@ def mentors(pool: Candidates, newcomer: int, groups: Ints, texts: Names, top: in
     `groups` and `texts` name the projects, skills or paths to learn; without them, the newcomer's own work does.
     """
     work, scene, node = pool.work, pool.scene, pool.nodes[newcomer]
-    knowledge = Knowledge.of(work)
+    knowledge = Knowledge(work)
     subject = _named(knowledge, groups, texts) if len(groups) or texts else _own(knowledge, node)
     free = pool.eligible & (pool.quarrels[[newcomer]].sum(axis=0) == 0)
     teams = work.ties("MEMBER_OF", (PERSON,), ("Team",))[pool.nodes]
@@ -108,7 +108,8 @@ def _code(pool: Candidates, knowledge: Knowledge, files: Ints, free: Bools) -> F
     scores = np.zeros(len(free))
     if len(files):
         nearness = Nearness(knowledge, np.isin(np.arange(pool.work.graph.size), pool.nodes[free]))
-        scores[free] = nearness.signals(pool.work.matrix(0 * files, files)[:1]).first_hand[0]
+        signals = nearness.signals(all_in_one_row(files, pool.work.graph.size))
+        scores[np.searchsorted(pool.nodes, signals.people)] = signals.first_hand[0]
     return scores
 
 

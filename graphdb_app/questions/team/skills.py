@@ -37,7 +37,7 @@ class Need:
 
     @classmethod
     def of(cls, pool: Candidates, text: str, among: Bools) -> "Need":
-        work, knowledge = pool.work, Knowledge.of(pool.work)
+        work, knowledge = pool.work, Knowledge(pool.work)
         if _is_path(knowledge, text):
             files = knowledge.files.read(text).files
             known = np.log1p(knowledge.by_file[files].sum(axis=0)[pool.nodes]) / np.log(2)
@@ -61,7 +61,7 @@ class Need:
 
 def subjects_of(work: Work, texts: Names) -> Ints:
     """The skills that stored ties point at or, if only paths are named, their files' projects or those files."""
-    knowledge = Knowledge.of(work)
+    knowledge = Knowledge(work)
     skills = [find_skills(work.graph, text) for text in texts if not _is_path(knowledge, text)]
     if skills:
         return np.unique(np.concatenate(skills))

@@ -10,20 +10,22 @@ from graphdb_app.catalogue.organisation import WhatIf
 from graphdb_app.errors import InputError, Unanswerable
 from graphdb_app.facts.core import Facts
 from graphdb_app.facts.organisation import Organisation
+from graphdb_app.facts.ownership.cover import prepare_code
 from graphdb_app.facts.presence import listed
+from graphdb_app.facts.schedule import tasks_held_up
 from graphdb_app.graph.core import PERSON
 from graphdb_app.graph.lookup import Names
 from graphdb_app.questions.answer import Answer, NodeValues, Ties
 from graphdb_app.questions.what_if.bus_factor import bus_factors, exposed
 from graphdb_app.questions.what_if.departure import uncovered
+from graphdb_app.questions.what_if.splits import spanning_forest
 
 
 def what_if(facts: Facts, asked: WhatIf) -> Answer:
     """`among` limits the successors, and `top` the rows of each `kind`."""
-    graph = facts.graph
-    if not graph.labelled(PERSON).any():
+    if not facts.work.labelled(PERSON).any():
         raise Unanswerable("`what-if` needs people. Load a people table, or an edge list between people.")
-    facts.knowledge.warn_of_short_histories(np.flatnonzero(facts.knowledge.files.living))
+    facts.knowledge.warn_of_short_histories()
     if asked.leaves:
         answer = _departure(facts, asked.leaves, asked.among)
     elif asked.among:
@@ -32,6 +34,28 @@ def what_if(facts: Facts, asked: WhatIf) -> Answer:
         answer = _weak_spots(facts.organisation())
     rows = answer.rows.groupby("kind").head(asked.top).reset_index(drop=True) if asked.top else answer.rows
     return Answer(rows, answer.stored)
+
+
+def prepare(facts: Facts) -> None:
+    org = facts.organisation()
+    _ = (
+        org.ids,
+        org.names,
+        org.owned,
+        org.involved_in,
+        org.demand,
+        org.threatens,
+        org.due,
+        org.load,
+        org.closed,
+    )
+    _ = org.practised, org.required_by, org.reports, org.members, org.affected_by, org.strength_in
+    nobody = np.empty(0, int)
+    org.holders_of(nobody)
+    tasks_held_up(org, nobody)
+    spanning_forest(org)
+    org.knowledge.warn_of_short_histories()
+    prepare_code(org.knowledge)
 
 
 def _departure(facts: Facts, leaves: Names, among: Names) -> Answer:

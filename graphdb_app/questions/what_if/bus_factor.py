@@ -28,7 +28,7 @@ def bus_factors(org: Organisation) -> pd.DataFrame:
     parts = keep_rows(
         keep_rows(shares(org.requires), by_skill) + org.matrix(plain, plain), org.effort_beside_code
     )
-    weights = (flipped(org.in_project) @ parts + org.code_work).sorted_indices()
+    weights = (org.tasks_in @ parts + org.code_work).sorted_indices()
     knows = flipped(org.holders + keep_rows(org.owners_here, org.tasks & ~by_skill))
     listed = flipped(org.ties("WORKS_ON", (PERSON,), ("Project",)))
     holding = org.code_work @ org.holders

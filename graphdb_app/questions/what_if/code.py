@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+from scipy import sparse
 
 from graphdb_app.base.arrays import Bools, Floats, Ints
 from graphdb_app.base.matrices import counts, keep_columns, largest_first, row
@@ -24,32 +25,40 @@ def exposed_areas(
     An area is exposed if all its holders leave, or if over half of what is known of it here goes.
     """
     areas, knowledge = org.areas, org.knowledge
-    holders, going = areas.holders(org.here), keep_columns(areas.known, leaving)
-    share = going.sum(axis=1) / (areas.known @ org.here + 1e-300)
-    deserted = (counts(holders) > 0) & (holders @ ~leaving == 0)
-    exposed = np.flatnonzero(deserted | ((share > 0.5) & (holders @ leaving > 0)))
+    theirs = np.flatnonzero(counts(keep_columns(areas.known, leaving)))
+    known, holders = areas.known[theirs], areas.holders(org.here, theirs)
+    share = _share(known, leaving, org.here)
+    going = counts(keep_columns(holders, leaving))
+    exposed = np.flatnonzero((going > 0) & ((going == counts(holders)) | (share > 0.5)))
     if not len(exposed):
         return
-    cover, theirs = Cover(areas, candidates), knowledge.by_file @ leaving
-    # What changes often and only the leavers know is the first to be missed.
-    urgency = (knowledge.churn * theirs / (knowledge.by_file @ org.here + 1e-300)).round(12)
-    for area in exposed[np.argsort(-areas.churn[exposed].round(12), kind="stable")]:
-        leavers = largest_first(holders, area)
+    cover = Cover(areas, candidates, theirs[exposed])
+    for at in exposed[np.argsort(-areas.churn[theirs[exposed]].round(12), kind="stable")]:
+        area, leavers = theirs[at], largest_first(holders, at)
         leavers, staying = leavers[leaving[leavers]], leavers[~leaving[leavers]]
         files = row(areas.members, area)
-        files = files[np.argsort(-urgency[files], kind="stable")][:FIRST_FILES]
+        # What changes often and only the leavers know is the first to be missed.
+        urgency = (knowledge.churn[files] * _share(knowledge.by_file[files], leaving, org.here)).round(12)
+        first = np.argsort(-urgency, kind="stable")[:FIRST_FILES]
         heir = cover.best(area, leavers, or_anyone=True)
         clauses = [
-            f"{percent(share[area])} of what is known of it here would go, leaving {org.named(staying)}"
+            f"{percent(share[at])} of what is known of it here would go, leaving {org.named(staying)}"
             if len(staying)
             else f"held only by {org.named(leavers)}",
             f"{org.names[leavers[0]]} {cover.told(area, leavers[0])}",
             f"{org.names[heir]} {cover.told(area, heir)}"
             if heir >= 0
             else "nobody who stays works on that code",
-            f"hand over first: {listing(knowledge.files.paths[files[urgency[files] > 0]])}",
+            f"hand over first: {listing(knowledge.files.paths[files[first[urgency[first] > 0]]])}",
         ]
         yield areas.first_file[area], leavers, heir, sentence(clauses)
+
+
+def _share(known: sparse.csr_array, leaving: Bools, here: Bools) -> Floats:
+    """For each row, how much of what is known here would go."""
+    return np.asarray(
+        keep_columns(known, leaving).sum(axis=1) / (keep_columns(known, here).sum(axis=1) + 1e-300)
+    )
 
 
 def pairings(org: Organisation, cover: Cover, person: Ints, part: Ints, parts: Ints, weight: Floats) -> str:

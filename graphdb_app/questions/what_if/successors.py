@@ -11,10 +11,10 @@ from scipy import sparse
 
 from graphdb_app.base.arrays import Bools, Ints
 from graphdb_app.base.matrices import (
+    counts,
+    each_in_a_row,
     entry,
-    flipped,
     keep_columns,
-    keep_rows,
     largest,
     over,
     row,
@@ -39,28 +39,23 @@ class Successors:
     """`topics` are the nodes that will be asked about."""
 
     def __init__(self, org: Organisation, candidates: Bools, topics: Bools) -> None:
-        self.org = org
-        self._by_process = flipped(keep_columns(org.assigned, org.tasks) @ org.affects)
-        self._reports = org.here @ org.reports_to
-        near = (
-            flipped(org.strength + org.member_of)
-            + (org.involvement + self._by_process).log1p()
-            + org.closeness
-        )
-        near = keep_rows(sparse.csr_array(near), topics)
+        self.org, self._topics = org, np.flatnonzero(topics)
+        rows = self._topics
+        self._by_process = keep_columns(org.affected_by[rows], org.tasks) @ org.owners
+        worked = sparse.csr_array(org.involvement_of(rows) + self._by_process).log1p()
+        near = sparse.csr_array(org.strength_in[rows] + org.members[rows] + worked + org.closeness_of(rows))
         # Scaled with the leavers still in: someone who has barely touched a skill does not become its expert.
         near = over(near, row_max(keep_columns(near, org.here)))
-        staff = np.flatnonzero(org.here)
-        lines = org.reports_to + flipped(org.reports_to) + org.matrix(staff, staff)
-        self._near = near.maximum(LINE * keep_rows(lines, topics).sign())
+        themselves = keep_columns(each_in_a_row(rows, org.graph.size), org.here)
+        self._near = near.maximum(LINE * (org.reports_to[rows] + org.reports[rows] + themselves).sign())
         self._shortlists = largest(keep_columns(self._near, candidates), SHORTLIST)
         self._taken: Counter[int] = Counter()
 
     def choose(self, kind: str, topics: Ints, weights: list[float], barred: Ints) -> tuple[int, str]:
         """The best candidate (or -1) and why. Each task that someone is given counts towards their load."""
-        org, lists = self.org, self._shortlists
-        listed = np.concatenate([barred, *(row(lists, each) for each in topics)])
-        parts = [weight * row_values(lists, each) for each, weight in zip(topics, weights, strict=True)]
+        org, lists, rows = self.org, self._shortlists, np.searchsorted(self._topics, topics)
+        listed = np.concatenate([barred, *(row(lists, each) for each in rows)])
+        parts = [weight * row_values(lists, each) for each, weight in zip(rows, weights, strict=True)]
         candidates, place = np.unique(listed, return_inverse=True)
         fit = np.bincount(place, np.concatenate([np.full(len(barred), -np.inf), *parts])).astype(float)
         if not (fit > 0).any():
@@ -71,9 +66,9 @@ class Successors:
                 + (org.load[candidates] + [self._taken[each] for each in candidates.tolist()]) / HALVING_LOAD
             )
         elif kind in LEADING:
-            fit *= np.where(self._reports[candidates] > 0, MANAGER, 1)
+            fit *= np.where(self._reports(candidates) > 0, MANAGER, 1)
         chosen = int(candidates[np.argmax(fit.round(9))])
-        force = np.array([entry(self._near, each, chosen) for each in topics]) * weights * (topics != chosen)
+        force = np.array([entry(self._near, each, chosen) for each in rows]) * weights * (topics != chosen)
         strongest = [topics[at] for at in np.argsort(-force, kind="stable")[:CLAUSES] if force[at] > 0]
         told: dict[str, list[str]] = {}
         for topic in strongest:
@@ -83,9 +78,12 @@ class Successors:
             more = f" plus {self._taken[chosen]} from this list" * bool(self._taken[chosen])
             facts.append(f"has {count(org.load[chosen], 'open task')}{more}")
             self._taken[chosen] += 1
-        elif kind in LEADING and self._reports[chosen]:
-            facts.append(f"already manages {people(self._reports[chosen])}")
+        elif kind in LEADING and (reports := self._reports(np.array([chosen]))[0]):
+            facts.append(f"already manages {people(reports)}")
         return chosen, f"{org.names[chosen]} {listing(facts, len(facts))}"
+
+    def _reports(self, managers: Ints) -> Ints:
+        return counts(keep_columns(self.org.reports[managers], self.org.here))
 
     def _relation(self, person: int, topic: int) -> str:
         org = self.org
@@ -95,7 +93,8 @@ class Successors:
             case "Skill":
                 return "knows"
             case "Process":
-                return f"has had {count(entry(self._by_process, topic, person), 'task')} affecting"
+                tasks = entry(self._by_process, int(np.searchsorted(self._topics, topic)), person)
+                return f"has had {count(tasks, 'task')} affecting"
             case "Project":
                 return "works on"
             case "Team":
