@@ -31,6 +31,14 @@ def missing_extra(extra: str, needed_by: str) -> InputError:
     )
 
 
+_LISTED_BY = {
+    "person": "`graphdb-app people list` shows everyone.",
+    "source": "`graphdb-app status` shows the sources.",
+    "run": "`graphdb-app runs` shows the runs.",
+    "path": "`graphdb-app ownership --files --top 0` shows the files.",
+}
+
+
 def unknown(kind: str, given: str, known: Iterable[str]) -> InputError:
     """The error for a name that does not exist, offering the nearest ones that do."""
     by_folded = {name.casefold(): name for name in known}
@@ -40,5 +48,5 @@ def unknown(kind: str, given: str, known: Iterable[str]) -> InputError:
     elif 0 < len(by_folded) <= 30:
         hint = f" Known: {', '.join(sorted(by_folded.values()))}."
     else:
-        hint = ""
+        hint = f" {_LISTED_BY.get(kind, 'Check the spelling.')}"
     return InputError(f"Unknown {kind} {given!r}.{hint}")

@@ -22,7 +22,7 @@ def main() -> None:
         log.error(error)
         sys.exit(error.exit_status)
     except MemoryError:
-        log.error("This machine ran out of memory. Select a smaller part of the graph.")
+        log.error("This machine ran out of memory. Ask about less, with --since DATE or --around ID.")
         sys.exit(1)
     except OSError as error:
         log.error(error)

@@ -29,6 +29,8 @@ def query(
     rows = workspace.query(query, typed=pairs(param), write=write)
     if changes := rows.attrs.get("changes"):
         log.info(", ".join(f"{count:,} {what}" for what, count in changes.items()) + ".")
+    elif rows.empty and query and query in set(workspace.query()["name"]):
+        log.info("Most shipped queries read stored results. If there are none yet, run `graphdb-app sync`.")
     return rows
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from graphdb_app import config
 from graphdb_app.engine.core import Engine
+from graphdb_app.engine.session import Session
 from graphdb_app.errors import InputError, Unanswerable, unknown
 from graphdb_app.graph.core import PERSON, Graph
 from graphdb_app.graph.lookup import find
@@ -25,9 +26,13 @@ def people_list(self: Engine, **selection: Any) -> pd.DataFrame:
 
     chosen = config.validated(Selection, selection).model_copy(update={"graph": "all"})
     self.require_database()
-    graph = self.reading(lambda session: session.pull(columns=["origin"] * bool(chosen.sources)))
-    if not graph.size:
-        raise Unanswerable(NO_GRAPH)
+
+    def read(session: Session) -> Graph:
+        if not (graph := session.pull(columns=["origin"] * bool(chosen.sources))).size:
+            raise Unanswerable(NO_GRAPH)
+        return graph
+
+    graph = self.reading(read)
     if chosen != Selection(graph="all"):
         graph = chosen.apply(graph, "all")
         return people(graph.with_nodes(graph.connected), {})
