@@ -20,6 +20,9 @@ if TYPE_CHECKING:
 @command(distributing, long_running=True)
 def sync(
     workspace: "Workspace",
+    full: Annotated[
+        bool, Option("--full", help="Start afresh: compare every row, and learn and compute everything anew.")
+    ] = False,
     every: Annotated[
         str | None, Option(metavar="PERIOD", help="Keep running, this often: 15m, 1h, 1d.")
     ] = None,
@@ -37,9 +40,11 @@ def sync(
     # A service manager's stop is treated as Ctrl-C: the run is recorded as stopped, and the next one finishes it.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if every is None and cron is None and not scheduled:
-        return workspace.sync(threads=threads, **common)
+        return workspace.sync(full=full, threads=threads, **common)
     with suppress(KeyboardInterrupt):
-        workspace.keep_in_sync(every=every, cron=cron, timezone=timezone, threads=threads, **common)
+        workspace.keep_in_sync(
+            every=every, cron=cron, timezone=timezone, full=full, threads=threads, **common
+        )
     log.info("Stopped.")
     return None
 

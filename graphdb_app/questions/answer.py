@@ -16,6 +16,8 @@ class NodeValues:
     rows: pd.DataFrame
     are_groups: bool = False
     """The values number groups, so the store may renumber them to match the last run's."""
+    tolerance: float = 0
+    """A sync may leave stored numbers as they are, while their differences from these sum to no more than this."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,8 @@ class Ties:
     """The ids of the sources that were asked about, if not all were. The stored ties of the others stay."""
     about: tuple[str, str] | None = None
     """The property and the text that tell this answer's ties from others', such as a topic. The others stay."""
+    continues: bool = False
+    """With `only_from`: the other ties of the last run that asked the same are part of this answer."""
 
 
 Stored = NodeValues | NodeVectors | Ties

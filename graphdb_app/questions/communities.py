@@ -25,7 +25,8 @@ def communities(facts: Facts, asked: Communities) -> Answer:
     groups = found.main if overlap else numbered(found)
     count, quality = len(np.unique(groups[graph.connected])), modularity(mutual(graph), groups)
     note_loners(graph)
-    notes.note(f"{count:,} {'community' if count == 1 else 'communities'}, with modularity {quality:.3f}.")
+    notes.note("Found 1 group." if count == 1 else f"Found {count:,} groups.")
+    notes.log.debug(f"Their modularity is {quality:.3f}.")
     details = {"method": asked.method, "communities": count, "modularity": quality}
 
     property = property or ("communities" if overlap else "community")
@@ -33,7 +34,7 @@ def communities(facts: Facts, asked: Communities) -> Answer:
         rows = graph.describe(found.node, community=found.group, share=found.share)
         values = pd.Series(np.split(found.group, np.flatnonzero(np.diff(found.node)) + 1), dtype=object)
         details["in_several"] = int((np.bincount(found.node) > 1).sum())
-        notes.note(f"{details['in_several']:,} nodes are in more than one.")
+        notes.note(f"{details['in_several']:,} members are in more than one group.")
     else:
         rows, values = graph.describe(community=groups), groups
     stored = NodeValues(graph.nodes[["label", "id"]].assign(**{property: values}), are_groups=True)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 
-import numpy as np
 import pandas as pd
 
 from graphdb_app.base import progress
@@ -15,8 +14,6 @@ from graphdb_app.store.schema import Cypher
 from graphdb_app.store.statements import statement
 
 LARGEST_DIMENSION = 4_096
-ALIGNMENT_SAMPLE = 20_000
-"""This many stored vectors fix a rotation well, and are quick to read."""
 SEARCHED_AT_LEAST = 100
 """The index is approximate: asked for 100, it finds nearly all of the true nearest ten."""
 
@@ -25,28 +22,18 @@ def index_name(label: str, name: str) -> str:
     return f"{label}_{name}"
 
 
-def turned(database: Database, name: str, nodes: Ints, vectors: Floats) -> Floats:
-    """The vectors, rotated onto the stored ones so that runs can be compared."""
-    from graphdb_app.algorithms.embeddings.align import align  # brings Numba, which a search can do without
-
-    sample = nodes[:: len(nodes) // ALIGNMENT_SAMPLE + 1].tolist()
-    [old] = database.read(statement("stored_vectors", name=name), nodes=sample, dimension=vectors.shape[1])
-    if not old["nodes"]:
-        return vectors
-    rows = pd.Series(np.arange(len(nodes)), nodes).groupby(level=0).first()[old["nodes"]].to_numpy()
-    return vectors @ align(vectors[rows], np.array(old["vectors"], np.float32))
-
-
-def bulk(name: str, nodes: Ints, vectors: Floats) -> Bulk:
+def bulk(name: str, nodes: Ints, vectors: Floats, chosen: Ints) -> Bulk:
+    """Writes the `chosen` rows."""
     dimension = vectors.shape[1]
     if dimension > LARGEST_DIMENSION:
         raise InputError(f"Neo4j indexes vectors of at most {LARGEST_DIMENSION:,} dimensions; lower --dim.")
 
     def parameters(rows: Ints) -> dict[str, object]:
+        rows = chosen[rows]
         return {"name": name, "nodes": nodes[rows].tolist(), "vectors": vectors[rows].tolist()}
 
     return Bulk(
-        statement("set_vectors"), len(nodes), parameters, max(640_000 // dimension, 1), independent=True
+        statement("set_vectors"), len(chosen), parameters, max(640_000 // dimension, 1), independent=True
     )
 
 
@@ -59,11 +46,20 @@ def drop_indexes(database: Database, name: str, keep: Mapping[str, int]) -> None
             database.write(statement("drop_index", index=index["name"]))
 
 
+def unindexed(database: Database, name: str, labels: Iterable[str]) -> list[str]:
+    indexed = {index["label"] for index in database.read(statement("vector_indexes"), name=name)}
+    return [label for label in labels if database.schema.label(label) not in indexed]
+
+
 def create_indexes(database: Database, name: str, labels: Iterable[str], dimension: int) -> None:
+    """The server builds them in the background."""
+    for label in unindexed(database, name, labels):
+        names = {"index": index_name(label, name), "label": database.schema.label(label), "name": name}
+        database.write(statement("create_vector_index", **names, dimension=Cypher(dimension)))
+
+
+def await_indexes(database: Database, name: str) -> None:
     with progress.step("Building the vector index"):
-        for label in labels:
-            names = {"index": index_name(label, name), "label": database.schema.label(label), "name": name}
-            database.write(statement("create_vector_index", **names, dimension=Cypher(dimension)))
         for index in database.read(statement("vector_indexes"), name=name):
             database.read(statement("await_index"), index=index["name"])
 

@@ -9,7 +9,7 @@ from typing import Literal
 from graphdb_app.engine.core import Engine
 from graphdb_app.engine.folder import Folder
 from graphdb_app.engine.session import Session
-from graphdb_app.store.publish import clean
+from graphdb_app.store.publish import clean, outdate
 
 Reach = Literal["sources", "events"]
 """A source or a person went, whose names may be anywhere; or old events did."""
@@ -34,6 +34,7 @@ def drop_derived(session: Session, reach: Reach) -> None:
     """Retention runs every day, so it spares the record of runs and what `changes` compares with."""
     if reach == "sources":
         clean(session.database)
+    outdate(session.database)  # no tolerance applies to what was erased
     session.files.drop_derived(snapshots=reach == "sources")
 
 

@@ -11,15 +11,17 @@ from typing import Any
 
 import pandas as pd
 
-from graphdb_app.base import notes
+from graphdb_app.base import notes, parallel
 from graphdb_app.catalogue import Needs
 from graphdb_app.engine import local_files, snapshots
 from graphdb_app.engine.asking import mention_duplicates, respond
 from graphdb_app.engine.session import Session, columns_for
+from graphdb_app.engine.warming import warm
 from graphdb_app.errors import GraphdbError, InputError, Unanswerable
 from graphdb_app.graph.selection import Selection
 from graphdb_app.sources.catalog.saved import read_index
-from graphdb_app.store import publish
+from graphdb_app.sources.live.freshness import out_of_date
+from graphdb_app.store import publish, vectors
 from graphdb_app.store.failures import ConnectionLost
 from graphdb_app.store.runs import Run, read_runs, save_run
 from graphdb_app.store.state import read_state
@@ -41,6 +43,8 @@ class Job:
     session: Session
     configured: list[Step]
     threads: int | None = None
+    full: bool = False
+    """Nothing that an earlier sync found is trusted or reused."""
     run: Run = field(default_factory=lambda: Run("sync", details={"steps": []}))
     failures: list[GraphdbError] = field(default_factory=list)
     """A step that fails does not stop the others."""
@@ -53,9 +57,13 @@ class Job:
             save_run(database, earlier)
         save_run(database, run)
         try:
+            if self.full:
+                publish.outdate(database)
+                self.session.files.drop_derived(snapshots=False)
             self._attempt("load", self._reload)
             if not read_state(database).unfinished and (run.details.get("loaded") or not self.failures):
                 self.refresh()
+                self._get_ready()
             mention_duplicates(read_index(self.session.files.path).duplicates)
             if self.failures:
                 raise self.failures[0]
@@ -95,6 +103,26 @@ class Job:
         if erased:
             erasure.mark(session.files, "server")
 
+    def _get_ready(self) -> None:
+        """For the questions that follow, and for the next sync."""
+        database, done = self.session.database, self.session.sync_runs or []
+        with parallel.threads(self.threads):
+            warm(self.session)
+            for run in done:
+                if run.types and run.mark == run.id and run.started > self.run.started:
+                    # The server's own commits for new names have voided its check, which the next sync would pay for.
+                    publish.is_whole(database, run, done)
+        self.await_indexes()
+
+    def await_indexes(self) -> None:
+        """The server builds them while the later steps run. What is left of the wait counts towards their step."""
+        for run in self.session.sync_runs or ():
+            for name in (name for name, total in run.checksums.items() if total["kind"] == "vectors"):
+                began = time.perf_counter()
+                vectors.await_indexes(self.session.database, name)
+                step = next(each for each in self.run.details["steps"] if each["step"] == run.analysis)
+                step["seconds"] = round(step["seconds"] + time.perf_counter() - began, 2)
+
     def _attempt(self, name: str, work: Callable[[], Outcome]) -> None:
         began = time.perf_counter()
         try:
@@ -118,18 +146,20 @@ class Job:
             self.run.details["loaded"] = state.loaded
             return "skipped", "This workspace has no sources; the database is analysed as it is."
         changes: dict[str, Any] = {}
-        if catalog.digest != state.loaded:
-            changes = store(self.session, catalog)
+        if self.full or catalog.digest != state.loaded:
+            changes = store(self.session, catalog, full=self.full)
         elif catalog.index != before.index:
             catalog.save()
         self.run.details |= {"loaded": catalog.digest, "changes": changes}
-        problems = {outcome.source: "\n".join(outcome.notes) for outcome in catalog.stale}
-        if never_read := [problem for name, problem in problems.items() if name not in catalog.index.sources]:
+        unread = {outcome.source: "\n".join(outcome.notes) for outcome in catalog.stale}
+        problems = unread | out_of_date(catalog)
+        if never_read := [problems[name] for name in unread if name not in catalog.index.sources]:
             raise InputError("\n".join(never_read))
         for problem in problems.values():
             notes.warn(problem)
         summary = [f"{count:,} {change}" for change, count in changes.items()]
-        summary += [f"kept the last good tables of {name}" for name in problems]
+        summary += [f"kept the last good tables of {name}" for name in unread]
+        summary += [f"{name} is out of date" for name in problems if name not in unread]
         return "stale" if problems else "done" if changes else "unchanged", ", ".join(summary)
 
     def _is_replaced(self, run: Run, done: list[Run], cleaned: bool) -> bool:
@@ -144,7 +174,9 @@ class Job:
         database, began = self.session.database, datetime.now(UTC)
         try:
             asked = local_files.opened(step.request.asked, self.session.files)
-            respond(self.session, replace(step.request, asked=asked))
+            # A question's notes are for whoever asks it.
+            with notes.collecting(logging.INFO if log.isEnabledFor(logging.DEBUG) else logging.WARNING):
+                respond(self.session, replace(step.request, asked=asked))
         except InputError as error:
             if step.origin == "configured" or (
                 step.origin == "default" and not isinstance(error, Unanswerable)
@@ -204,6 +236,7 @@ def finish_erasure(session: Session) -> None:
     except InputError as mistake:
         job.failures.append(mistake)
     job.refresh()
+    job.await_indexes()
     for failure in job.failures:
         notes.warn(f"Not every result could be computed anew. {failure}")
     if synced:

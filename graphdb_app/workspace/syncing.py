@@ -11,19 +11,24 @@ from graphdb_app.errors import InputError
 from graphdb_app.sync import steps
 from graphdb_app.sync.erasure import scrub_server
 from graphdb_app.sync.job import Job
+from graphdb_app.workspace.fetching import fetch_for_sync
 
 
-def sync(self: Engine, *, threads: int | None = None, cluster: str | None = None) -> pd.DataFrame:
-    """Reread the sources, run the analyses whose input has changed, and store their results. A row per step.
+def sync(
+    self: Engine, *, full: bool = False, threads: int | None = None, cluster: str | None = None
+) -> pd.DataFrame:
+    """Fetch and reread the sources, run the analyses whose input has changed, and store their results. A row per step.
 
+    A sync updates the last one's results, within stated tolerances; a `full` one starts afresh.
     A step that fails does not stop the others; the first failure is raised at the end.
     """
     configured = steps.configured(self.config)
+    fetch_for_sync(self)
     if not self.config.source:
         self.require_database()
     try:
         with connected(cluster):
-            return self.writing("sync", lambda session: Job(session, configured, threads).sync())
+            return self.writing("sync", lambda session: Job(session, configured, threads, full).sync())
     finally:
         scrub_server(self)
 
@@ -34,6 +39,7 @@ def keep_in_sync(
     every: str | timedelta | None = None,
     cron: str | None = None,
     timezone: str | None = None,
+    full: bool = False,
     threads: int | None = None,
     cluster: str | None = None,
 ) -> None:
@@ -48,6 +54,6 @@ def keep_in_sync(
 
     def job() -> None:
         self.close()
-        sync(self, threads=threads, cluster=cluster)
+        sync(self, full=full, threads=threads, cluster=cluster)
 
     keep_running(schedule, job)

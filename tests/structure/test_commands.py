@@ -29,7 +29,7 @@ def test_stored_communities_stay_put_while_printed_ones_follow_the_data(workspac
     load(edges=cliques("abcde", "stuvwxy", "ev", "klmnopqr"))
     printed = cli(workspace, "communities", "--write", "--format", "json")
     assert list(printed.rows) == ["id", "label", "name", "community"]
-    assert "modularity 0." in printed.err
+    assert "Found 3 groups." in printed.err
     assert printed.rows.groupby("community")["id"].sum().tolist() == ["klmnopqr", "stuvwxy", "abcde"]
     assert printed.out == cli(workspace, "communities", "--format", "json").out
     expected = dict.fromkeys("abcde", 0) | dict.fromkeys("stuvwxy", 1) | dict.fromkeys("klmnopqr", 2)

@@ -58,9 +58,8 @@ def trials(graph: Graph, dim: int, seed: int, budget: float, target: str) -> dic
             notes.note(f"Not tried: {refusal}")
         planned += seconds
     listed = ", ".join(f"{name} {score:.3f}" for name, score in scores.items())
-    notes.note(
-        f"Chose {best(scores)}, by {f'Micro-F1 for {target}' if target else 'MAP on hidden ties'}: {listed}."
-    )
+    notes.note(f"Chose {best(scores)}, which did best on this graph.")
+    notes.log.debug(f"By {f'Micro-F1 for {target}' if target else 'MAP on hidden ties'}: {listed}.")
     return scores
 
 

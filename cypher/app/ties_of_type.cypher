@@ -1,0 +1,1 @@
+MATCH ()-[r:{{type}}]->() RETURN collect(id(r)) AS relationships
