@@ -49,6 +49,7 @@ class Label(NamedTuple):
 class Pull:
     label: Label
     memo: Memo
+    on_disk: bool
 
     @property
     def graph(self) -> Graph:
@@ -72,6 +73,9 @@ class Cache:
     def last(self, files: Folder, kind: str, version: str | None) -> Pull | None:
         """The last pull of this kind, by any process. It may be out of date."""
         held = self._pulls.get(kind)
+        if held and held.on_disk and not (_home(files) / held.label.folder).exists():
+            self._pulls.pop(kind, None)  # whoever deleted it meant this copy too
+            held = None
         if held and held.label.version == version:
             return held
         try:
@@ -96,13 +100,13 @@ class Cache:
             graph, version, has_code = read()
         content = _hashed(graph.digest, graph.summed, has_code, made)
         label = Label(version, frozenset(columns), has_code, f"{_hashed(kind)}.{content}")
-        pull, entry = self._hold(files, kind, label), Entry(graph, made)
         with suppress(OSError, GraphdbError):  # a workspace that cannot be written to still answers
             files.create_state()
             (home := _home(files) / label.folder).mkdir(0o700, parents=True, exist_ok=True)
             cache_files.write(_label_file(files, kind), label)
             _remove_outdated(home)
-        pull.memo.put(PULLED, entry)
+        pull = self._hold(files, kind, label)
+        pull.memo.put(PULLED, Entry(graph, made))
         return pull
 
     def selected(self, memo: Memo, key: Hashable, derive: Callable[[], Graph]) -> Graph:
@@ -141,7 +145,7 @@ class Cache:
                 memo = Memo()
                 memo.backing = OnDisk(_home(files) / label.folder, memo)
             self._pulls = dict(list(self._pulls.items())[1 - PULLS :])
-            pull = self._pulls[kind] = Pull(label, memo)
+            pull = self._pulls[kind] = Pull(label, memo, (_home(files) / label.folder).exists())
         return pull
 
 

@@ -16,11 +16,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import platformdirs
 import xxhash
 
 from graphdb_app.base.files import replacing, write_atomically
 from graphdb_app.errors import GraphdbError
+from graphdb_app.store.local.jars import cache_folder
 
 HEADER = struct.Struct("<32sQ")
 """The signature and the pickle's length."""
@@ -81,7 +81,7 @@ def _signature(file: Path, pickled: bytes, body: Sequence[Any]) -> bytes:
 
 @cache
 def _key() -> bytes:
-    file = platformdirs.user_cache_path("graphdb-app", appauthor=False) / "cache.key"
+    file = cache_folder() / "cache.key"
     with suppress(OSError):
         if len(key := file.read_bytes()) == 32:
             return key

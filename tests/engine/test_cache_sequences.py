@@ -18,14 +18,14 @@ import pytest
 
 from graphdb_app import GraphdbError, InputError, Workspace
 
-PEOPLE = [f"p{n}" for n in range(12)]
+PEOPLE = [f"p{n}" for n in range(24)]
 QUESTIONS = {
     "rank": {"start": "p0"},
     "links": {"person": "p0"},
     "what_if": {"leaves": "p0"},
     "team": {"join": "harbour"},
     "experts": {"text": "cranes"},
-    "reviewers": {"files": ["dock/1.py"]},
+    "reviewers": {"files": ["dock/1.py"], "project": "harbour"},
     "stakeholders": {},
 }
 
@@ -55,7 +55,7 @@ class Changes:
             f"t{n},Mend it,{project},{who},{reviewer},done,{self.date()},{skill},dock/{n % 3}.py"
             for n in range(40)
             for project, skill in [self.chance.choice([("harbour", "cranes"), ("ferry", "hulls")])]
-            for who, reviewer in [self.chance.sample(PEOPLE, 2)]
+            for who, reviewer in [self.chance.sample(PEOPLE[:6] if project == "harbour" else PEOPLE, 2)]
         ]
         header = "id,title,project,assignee,reviewers,status,created,skills,files"
         (self.workspace.folder / "tasks.csv").write_text("\n".join([header, *rows, ""]))
@@ -107,12 +107,9 @@ class Changes:
         self.workspace.load(self.mail_file())  # which finishes a load that was cut short
 
     def kill_server(self):
-        home = str(self.workspace.server.home)
-        [server] = (
-            each for each in psutil.Process().children(recursive=True) if home in " ".join(each.cmdline())
-        )
-        server.kill()
+        (server := psutil.Process(self.workspace.server.pid)).kill()
         server.wait()
+        self.workspace.db_start()
 
 
 def answers(workspace):
@@ -135,7 +132,7 @@ def test_every_kept_answer_equals_an_uncached_one(tmp_path, seed):
     with Workspace(folder) as running, Workspace(folder) as changing:
         try:
             (changes := Changes(changing, chance)).start()
-            assert not any("error" in rows for rows in answers(running).values())
+            assert not [rows["error"][0] for rows in answers(running).values() if "error" in rows]
             for number, step in enumerate(steps):
                 getattr(changes, step)()
                 with Workspace(folder) as command:
