@@ -22,6 +22,7 @@ from graphdb_app.engine import local_files, sizing
 from graphdb_app.engine.core import Engine
 from graphdb_app.engine.model_store import SavedModels
 from graphdb_app.engine.session import Session
+from graphdb_app.engine.unmapped import mapping_advised
 from graphdb_app.errors import InputError
 from graphdb_app.facts.core import Facts
 from graphdb_app.graph.selection import Selection
@@ -88,6 +89,7 @@ def respond(session: Session, request: Request) -> Answer:
         parallel.threads(common.threads),
         cluster.connected(common.cluster),
         _left_out_explained(session, asked),
+        mapping_advised(session),
     ):
         if asked.declared.needs is None:
             found: Answer = resolve_name(f"graphdb_app.{asked.declared.answer}")(session, asked, common)

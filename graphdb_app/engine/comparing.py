@@ -36,7 +36,7 @@ def _last_two_syncs(session: Session) -> list[Graph]:
     if len(kept) < 2:
         raise Unanswerable(
             "No sync has yet found the graph changed since an earlier one. To compare two periods of the "
-            "loaded history, give --before and --after."
+            "loaded history, give --before DATE, the day that divides them."
         )
     first, second = (f"{datetime.fromtimestamp(time, UTC):%Y-%m-%d %H:%M} UTC" for time, _ in kept)
     notes.note(f"From the sync of {first} to that of {second}, the last to find a change.")
@@ -54,6 +54,9 @@ def _periods(session: Session, selection: Selection, before: object, after: obje
         limits = {"since": since or selection.since, "until": until or selection.until}
         graphs.append(session.facts(selection.model_copy(update=limits), Needs("people")).graph)
         if graphs[-1].span is None:
-            raise Unanswerable(f"{name}: no dated event falls in this period.")
+            raise Unanswerable(
+                f"{name}: no dated event falls in this period. Give another date; `graphdb-app status` shows "
+                "when each source ends."
+            )
         notes.log.debug(f"{name}: {graphs[-1].summary()}.")
     return graphs

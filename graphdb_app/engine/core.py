@@ -15,6 +15,7 @@ from graphdb_app.config import Config, read_config
 from graphdb_app.engine.cache import Cache
 from graphdb_app.engine.folder import Folder
 from graphdb_app.engine.session import Session
+from graphdb_app.engine.unmapped import mapping_advised
 from graphdb_app.errors import InputError
 from graphdb_app.graph.selection import NO_GRAPH
 from graphdb_app.store.address import Address
@@ -116,7 +117,8 @@ class Engine:
             try:
                 with self._connected(files.config) as database:
                     reached = True  # a server that cannot be reached at all is reported at once
-                    return action(Session(files, database, self.cache))
+                    with mapping_advised(session := Session(files, database, self.cache)):
+                        return action(session)
             except ConnectionLost as error:
                 self.close()
                 if not reached or (pause := next(pauses, None)) is None:

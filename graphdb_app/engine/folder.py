@@ -64,7 +64,7 @@ class Folder:
     def destination(self, out: str | os.PathLike[str] | None, default: str) -> Path:
         file = self.path / default if out is None else Path(out).expanduser()
         if not file.parent.is_dir():
-            raise InputError(f"The folder {file.parent} does not exist.")
+            raise InputError(f"The folder {file.parent} does not exist. Make it, or give another --out.")
         if file.is_dir():
             raise InputError(f"{file} is a folder. Give the name of a file, such as {file / default}.")
         return file.parent.resolve() / file.name

@@ -46,7 +46,9 @@ def change_in(files: Folder, commits: str, options: Mapping[str, Any]) -> dict[s
         repository.path, "-c", "core.quotePath=false", "diff-tree", "-r", "--name-only", base, tip
     )
     if not (paths := changed.splitlines()):
-        raise InputError(f"{commits!r} changes no file. Only what is committed counts.")
+        raise InputError(
+            f"{commits!r} changes no file. Only what is committed counts; for other changes, give --files."
+        )
     authors = history.ask(
         repository.path, "log", "--no-merges", "--no-show-signature", "--format=%aE", f"{base}..{tip}"
     )

@@ -133,7 +133,12 @@ def _named(kind: str, given: Sequence[str], column: pd.Series) -> list[str]:
 def _no_edges(whole: Graph, selected: Graph) -> str:
     if not whole.size:
         return NO_GRAPH
+    if not whole.connected.any() and whole.size == selected.size:
+        return (
+            "The graph has no edges: nothing that is loaded says who works with whom, or on what. Add a "
+            "repository, tasks, mail or an edge list with `graphdb-app load PATH`."
+        )
     return (
         f"The selection has {selected.size:,} nodes and no edges, out of {whole.summary()}. "
-        "Widen it, or add --graph all to include what is not a person."
+        "Leave out --since, --until, --type and the like, or add --graph all to include what is not a person."
     )
