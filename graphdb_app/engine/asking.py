@@ -137,7 +137,8 @@ def _computed(session: Session, request: Request, facts: Facts, run: Run) -> Ans
 def _store(session: Session, run: Run, found: Answer) -> None:
     if not found.stored:
         raise InputError(f"This use of {run.analysis} has nothing to store; leave out --write.")
-    publish(session.database, run, found.stored, beside=session.sync_runs or ())
+    beside, in_sync = session.sync_runs or (), session.sync_runs is not None
+    publish(session.database, run, found.stored, beside, in_sync=in_sync, copies=session.files.models)
     if session.sync_runs is not None:
         session.sync_runs.append(run)
 

@@ -18,6 +18,9 @@ from graphdb_app.graph.core import Graph
 from graphdb_app.graph.lookup import Names, find_all, matching
 from graphdb_app.questions.answer import Answer, NodeValues, best
 
+STORED_WITHIN = {"pagerank": 5e-7, "rwr": 5e-7}
+"""A sync may leave stored scores that differ from the fresh ones by no more than this, summed."""
+
 
 def rank(facts: Facts, asked: Rank) -> Answer:
     graph, method = facts.graph, asked.method
@@ -34,7 +37,7 @@ def rank(facts: Facts, asked: Rank) -> Answer:
     shown = graph.describe(first, score=scores[first])
     shown.attrs["absent"] = mark_absent(facts.work, shown)
     stored = graph.nodes[["label", "id"]].assign(**{asked.property or method.replace("-", "_"): scores})
-    return Answer(shown, (NodeValues(stored),))
+    return Answer(shown, (NodeValues(stored, tolerance=STORED_WITHIN.get(method, 0)),))
 
 
 def prepare(facts: Facts) -> None:
