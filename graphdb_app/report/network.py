@@ -1,5 +1,6 @@
-"""The map's data: a dot for each person or else for each group, their ties, and what a click tells."""
+"""The map's data: a dot for each person or else for each group, their ties, and the filters."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,7 @@ GREY = "#A3A8B1"
 """Paul Tol's muted scheme, made for colour-blind readers, and charcoal. Further groups are grey."""
 RADIUS = 1000
 MOST_GROUPS, MOST_PROJECTS, MOST_LONERS = 150, 200, 50
-TIES, SKILLS, SIMILAR = 8, 6, 3
+TIES = 8
 """For each dot."""
 MOST_PERIODS = 31
 """The periods in which something was active are the bits of one number."""
@@ -34,14 +35,13 @@ def colour(group: int) -> str:
 
 def network(study: Study) -> dict[str, Any] | None:
     """Plain lists with an entry per dot or per tie, which refer to dots by position."""
-    everyone = Groups("person", "people", study.people.nodes["name"].tolist(), np.arange(study.people.size))
-    dots = everyone if study.shows_people else study.groups.largest(MOST_GROUPS)
+    dots = _dots(study)
     if not len(dots):
         return None
-    ties = sparse.triu(dots.members @ study.ties @ dots.members.T, k=1)
+    ties = sparse.triu(dots.members @ study.recent_ties @ dots.members.T, k=1)
     ties = sparse.csr_array(ties + ties.T)
-    influence = dots.members @ study.influence
-    radii = _radii(influence, 0.075 if study.shows_people else 0.12)
+    order = study.by_reliance if study.shows_people else np.arange(len(dots))
+    radii = _radii(_person_sizes(study), 0.075) if study.shows_people else _radii(dots.sizes * 1.0, 0.12)
     points = layout(ties, study.partition if study.shows_people else np.zeros(len(dots), int))
     degree = np.diff(ties.indptr)
     # A few loners are worth seeing; a crowd of them is drawn only when searched for.
@@ -50,8 +50,6 @@ def network(study: Study) -> dict[str, Any] | None:
     scale = RADIUS / (np.abs(points) + radii).max()
     one, other, _, rank = ranked(ties, TIES if study.shows_people else TIES // 2)
     periods, active, tied = _activity(study, dots, pair_keys(one, other, directed=False))
-    # A group's share of the influence, or a person's as a multiple of the average.
-    shown = influence if study.shows_people else 100 * influence / study.people.size
     colourings = [study.teams, study.communities] if study.shows_people else []
     return {
         "noun": dots.noun,
@@ -60,8 +58,7 @@ def network(study: Study) -> dict[str, Any] | None:
         "x": _whole(points.real * scale),
         "y": _whole(points.imag * scale),
         "radius": (radii * scale).round(1).tolist(),
-        "influence": shown.round(1).tolist(),
-        "degree": degree.tolist(),
+        "order": order.tolist(),
         "undrawn": np.flatnonzero(~drawn).tolist(),
         "active": active.tolist(),
         "ties": {"from": one.tolist(), "to": other.tolist(), "rank": rank.tolist(), "active": tied.tolist()},
@@ -73,17 +70,41 @@ def network(study: Study) -> dict[str, Any] | None:
             for each in colourings
             if len(each)
         ],
-        **(_about_people(study) if study.shows_people else {"members": dots.sizes.tolist()}),
+        **(
+            {"keys": list(map(study.key, study.ids)), "gone": np.flatnonzero(~study.here).tolist()}
+            if study.shows_people
+            else {"members": dots.sizes.tolist()}
+        ),
     }
+
+
+def dots_of(study: Study, ids: Sequence[str]) -> list[int]:
+    """The dots of these people, or of their groups."""
+    people = study.ids.get_indexer(pd.Index(ids))
+    dots = _dots(study).of[people[people >= 0]]
+    return list(np.unique(dots[dots >= 0]).tolist())
+
+
+def _dots(study: Study) -> Groups:
+    if study.shows_people:
+        return Groups("person", "people", study.names.tolist(), np.arange(study.people.size))
+    return study.groups.largest(MOST_GROUPS)
+
+
+def _person_sizes(study: Study) -> Floats:
+    """By reliance. What is not a person has none, and goes by its ties."""
+    if study.reliance.any():
+        return np.asarray(0.02 + study.reliance)
+    return np.asarray(1.0 + np.diff(study.ties.indptr))
 
 
 def _whole(numbers: Floats) -> list[int]:
     return list(numbers.round().astype(int).tolist())
 
 
-def _radii(influence: Floats, covered: float) -> Floats:
-    """Areas grow with influence, though more slowly, and together cover a share of the unit disc."""
-    area = influence**0.85
+def _radii(sizes: Floats, covered: float) -> Floats:
+    """Areas grow with the sizes, though more slowly, and together cover a share of the unit disc."""
+    area = sizes**0.85
     radii = np.sqrt(area / area.sum() * covered)
     return np.asarray(radii * min(1, covered / radii.max()))
 
@@ -116,42 +137,8 @@ def _projects(study: Study, dots: Groups) -> list[dict[str, Any]]:
     largest = np.argsort(-sizes, kind="stable")[: min(MOST_PROJECTS, np.count_nonzero(sizes))]
     inside = (study.project_members[largest] @ dots.members.T).toarray() >= study.smallest
     found = [
-        {"name": study.org.names[project], "dots": np.flatnonzero(row).tolist()}
+        {"name": study.whole.nodes["name"].iloc[project], "dots": np.flatnonzero(row).tolist()}
         for project, row in zip(largest, inside, strict=True)
         if row.any()
     ]
     return sorted(found, key=lambda project: project["name"])
-
-
-def _about_people(study: Study) -> dict[str, Any]:
-    size, org = study.people.size, study.org
-    person, skill, _, _ = ranked(org.strength[study.in_whole], SKILLS)
-    used, skill = np.unique(skill, return_inverse=True)
-    rows = study.introductions.rows.reindex(columns=["source", "target", "reason"])
-    position = {id: at for at, id in enumerate(study.people.nodes["id"])}
-    suggested = zip(rows["target"].map(position).tolist(), rows["reason"], strict=True)
-    return {
-        "gone": np.flatnonzero(org.gone[study.in_whole]).tolist(),
-        "skillNames": org.names[used].tolist(),
-        "skills": _lists(size, person.tolist(), skill.tolist()),
-        "similar": _similar(study.vectors),
-        "suggested": _lists(size, rows["source"].map(position).tolist(), list(suggested)),
-    }
-
-
-def _lists(size: int, owners: list[int], items: list[Any]) -> list[list[Any]]:
-    lists: list[list[Any]] = [[] for _ in range(size)]
-    for owner, item in zip(owners, items, strict=True):
-        lists[owner].append(item)
-    return lists
-
-
-def _similar(vectors: Floats) -> list[list[int]]:
-    cosines = vectors @ vectors.T
-    np.fill_diagonal(cosines, 0)
-    everyone, found = np.arange(len(cosines)), []
-    for _ in range(SIMILAR):
-        nearest = cosines.argmax(axis=1)
-        found.append(np.where(cosines[everyone, nearest] > 1e-6, nearest, -1))
-        cosines[everyone, nearest] = 0
-    return [[each for each in row if each >= 0] for row in np.column_stack(found).tolist()]

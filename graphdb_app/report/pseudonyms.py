@@ -20,6 +20,7 @@ from graphdb_app.graph.core import CHANGED, FILE, PERSON, Graph
 from graphdb_app.graph.dates import dates
 from graphdb_app.graph.people import SHARED_TYPES
 from graphdb_app.questions.plan.reach import GRADES
+from graphdb_app.report.text import NOUNS
 from graphdb_app.store.pull import MODEL_LABELS
 
 TYPES = (
@@ -30,15 +31,15 @@ TYPES = (
 """The types that mean something to a question."""
 DATES = ("created", "start", "done", "due", "left", "deleted")
 NUMBERS = ("estimate", "duration", "probability", "impact")
-WORDS = {"status": (*FINISHED, *DROPPED, *UNFINISHED), "kind": ("summary", "milestone", "commit"), **MARKS}
+WORDS = {"status": (*FINISHED, *DROPPED, *UNFINISHED), "kind": ("summary", "milestone", *NOUNS), **MARKS}
 LINKS = ("fs", "ff", "ss", "sf", "finishtostart", "finishtofinish", "starttostart", "starttofinish")
 
 
 class Pseudonyms:
-    """A node has one pseudonym in all the `graphs`."""
+    """A node has one pseudonym in all the `graphs`. Processes that share a secret `seed` draw the same ones."""
 
-    def __init__(self, graphs: Sequence[Graph]) -> None:
-        self._random = np.random.default_rng(secrets.randbits(128))
+    def __init__(self, graphs: Sequence[Graph], seed: int | None = None) -> None:
+        self._random = np.random.default_rng(secrets.randbits(128) if seed is None else seed)
         nodes = pd.concat([graph.nodes[["label", "id"]] for graph in graphs]).drop_duplicates()
         nodes = nodes.iloc[self._random.permutation(len(nodes))].reset_index(drop=True)
         self._labels = self._numbered(nodes["label"], "Other", (*MODEL_LABELS, FILE))

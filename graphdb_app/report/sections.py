@@ -7,29 +7,30 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from graphdb_app.base.arrays import Floats
 from graphdb_app.base.times import day
-from graphdb_app.base.wording import count, sentence
-from graphdb_app.questions.answer import Answer, best
+from graphdb_app.base.wording import count, listing, sentence
+from graphdb_app.questions.answer import best
+from graphdb_app.report.exposure import with_successors
+from graphdb_app.report.findings import findings
 from graphdb_app.report.layout import room_for_labels
 from graphdb_app.report.network import colour
-from graphdb_app.report.study import Study
+from graphdb_app.report.study import KEY_PEOPLE, Study
+from graphdb_app.report.text import of_folders, of_ties
 
 Row = dict[str, Any]
 ROWS, GROUPS, PROJECTS, WEIGHTS = 8, 12, 100, 8
 PLACED = 400
 """t-SNE takes seconds for more, and the picture would say less."""
-PLAN_RISKS = {
-    "cycle": ("dependency cycle", ""),
+TROUBLES = {
     "late": ("overdue task", ""),
-    "risk": ("open risk", ""),
-    "handover": ("handover without contact", "handovers without contact"),
+    "cycle": ("dependency cycle", ""),
+    "handover": ("handover between people with no tie", "handovers between people with no tie"),
 }
 CHANGES = {
-    "rose": "Gained influence",
-    "fell": "Lost influence",
+    "rose": "More central",
+    "fell": "Less central",
     "moved": "Changed community",
     "new tie": "New ties",
     "arrived": "Newly connected",
@@ -38,42 +39,18 @@ CHANGES = {
 }
 
 
-def sections(study: Study) -> Row:
-    return {
-        "key_people": key_people(study),
-        "matrix": matrix(study),
-        "chart": chart(study),
-        "projects": projects(study),
-        "introductions": introductions(study),
-        "assignees": assignees(study),
-        "weights": weights(study),
-        "embedding": embedding(study),
-        "changes": changes(study),
-        "trust": {
-            "links": _backtest(study.introductions, "ndcg@10"),
-            "assign": _backtest(study.assignees, "mrr@10"),
-        },
-    }
-
-
 def _records(rows: pd.DataFrame, *columns: str) -> list[Row]:
     return list(rows.reindex(columns=list(columns)).to_dict("records"))
 
 
-def _dots(study: Study, ids: pd.Series) -> NDArray[np.object_]:
-    """Where the people are on the map; None if it shows groups."""
-    position = {id: at for at, id in enumerate(study.people.nodes["id"])} if study.shows_people else {}
-    return np.array([position.get(id) for id in ids], object)
-
-
 def key_people(study: Study) -> list[Row]:
-    if study.groups_only or (rows := study.key_people.rows).empty:
+    rows = study.standing.key_people.rows
+    if study.groups_only or rows.empty:
         return []
-    names = np.array([*study.teams.names, ""], object)[study.teams.of]
-    team = rows["id"].map(pd.Series(names, study.people.nodes["id"]))
-    return _records(
-        rows.assign(team=team, dot=_dots(study, rows["id"])), "name", "team", "dot", "score", "reason"
-    )
+    rows = rows[rows["id"].isin(study.ids) & ~rows["id"].isin(study.standing.passing)].head(KEY_PEOPLE)
+    teams = np.array([*study.teams.names, ""], object)[study.teams.of[study.ids.get_indexer(rows["id"])]]
+    rows = rows.assign(team=teams, reason=rows["reason"].map(of_folders))
+    return _records(rows, "id", "name", "team", "score", "reason")
 
 
 def matrix(study: Study) -> Row | None:
@@ -112,39 +89,54 @@ def chart(study: Study) -> Row | None:
 
 
 def projects(study: Study) -> Row:
-    """The most exposed first; without projects, the skills and ties that rest on one or two people."""
-    rows = study.weak_spots.rows.reindex(columns=["kind", "id", "name", "bus_factor", "reason"])
-    plans = study.plans.rows.reindex(columns=["project", "kind", "name", "reason"])
-    if study.groups_only:
-        project_members = np.diff(study.org.involvement.indptr)
-        rows = rows[
-            (rows["kind"] == "project") & rows["id"].isin(study.org.ids[project_members >= study.smallest])
-        ]
-    # A project that nobody is left on is over, more often than not.
-    rows = rows.sort_values("bus_factor", key=lambda people: people.replace(0, np.inf), kind="stable")
-    shown = _records(rows.head(PROJECTS), "kind", "id", "name", "bus_factor", "reason")
+    """The most exposed first, and any other that a finding is about."""
+    study = study.standing
+    org, every = study.org, study.projects.assign(anchor=range(len(study.projects)))
+    large = every[every["size"] >= study.smallest] if study.groups_only else every
+    current = large[~large["dormant"]]
+    told = current["id"].isin([finding.project for finding in findings(study)])
+    listed = current[(np.arange(len(current)) < PROJECTS) | told]
+    at_risk = listed[(listed["bus_factor"] <= 2) & ~listed["has_code"] & (not study.groups_only)]
+    heirs = {
+        project.id: {"id": org.ids[heir], "name": org.names[heir], "why": why}
+        for project, _, _, heir, why in with_successors(org, at_risk)
+        if heir >= 0
+    }
+    shown = _records(listed, "id", "anchor", "name", "bus_factor", "reason")
     for row in shown:
-        id = row.pop("id")
-        own = plans[(plans["project"] == id) & (row["kind"] == "project")]
-        counts = own["kind"].value_counts()
-        row["counts"] = {kind: int(counts[kind]) for kind in PLAN_RISKS if kind in counts}
-        row["plan"] = sentence([count(number, *PLAN_RISKS[kind]) for kind, number in row["counts"].items()])
-        row["risks"] = []
-        if study.groups_only:
-            row["reason"] = ""
-        elif row["counts"]:
-            row["plan"] = sentence(own["reason"][own["kind"] == "summary"].tolist())
-            worst = own[own["kind"].isin(list(PLAN_RISKS))].drop_duplicates("kind")
-            row["risks"] = _records(worst, "kind", "name", "reason")
-    return {"rows": shown, "more": len(rows) - len(shown)}
+        plan = sentence(
+            [count(number, *TROUBLES[kind]) for kind, number in study.troubles(row["id"]).items()]
+        )
+        row |= {"plan": plan, "risks": [], "heir": heirs.get(row["id"])}
+        row |= {"reason": ""} if study.groups_only else _plan(study, row["id"])
+    return {
+        "rows": shown,
+        "more": len(current) - len(shown),
+        "small": len(every) - len(large),
+        "dormant": listing(large["name"][large["dormant"]], 20),
+    }
+
+
+def _plan(study: Study, id: str) -> Row:
+    """Its summary and its worst risk of each kind, if it has any."""
+    if not (plans := study.plans):
+        return {}
+    summary, *rest = plans.findings(study.planned(id), 1)
+    risks = [
+        {"kind": each.kind, "name": plans.org.names[each.node], "reason": of_ties(each.reason)}
+        for each in rest
+        if each.kind != "critical"
+    ]
+    return {"plan": of_ties(summary.reason), "risks": risks} if risks else {}
 
 
 def introductions(study: Study) -> list[Row]:
     """The likeliest among those who are still here, with nobody in two of them while there are others."""
+    study = study.standing
     if study.groups_only or (rows := study.introductions.rows).empty:
         return []
-    gone = study.org.ids[study.org.gone]
-    rows = best(rows[~rows["source"].isin(gone) & ~rows["target"].isin(gone)], 0)
+    wanted = study.ids[study.here].difference(study.passing)
+    rows = best(rows[rows["source"].isin(wanted) & rows["target"].isin(wanted)], 0)
     seen: set[str] = set()
     chosen: list[int] = []
     for at, pair in enumerate(zip(rows["source"], rows["target"], strict=True)):
@@ -152,22 +144,25 @@ def introductions(study: Study) -> list[Row]:
             seen.update(pair)
             chosen.append(at)
     rows = rows.iloc[chosen]
-    dots = {f"{end}_dot": _dots(study, rows[end]) for end in ("source", "target")}
-    return _records(rows.assign(**dots), "source_name", "target_name", *dots, "reason")
+    rows = rows.assign(reason=rows["reason"].map(of_ties))
+    return _records(rows, "source", "source_name", "target", "target_name", "reason")
 
 
 def assignees(study: Study) -> Row:
-    if study.groups_only or (rows := study.assignees.rows).empty:
+    if study.groups_only or (rows := study.standing.assignees.rows).empty:
         return {"rows": [], "more": 0}
     shown = best(rows, ROWS)
-    shown = shown.assign(dot=_dots(study, shown["person"]))
-    return {"rows": _records(shown, "title", "name", "dot", "reason"), "more": len(rows) - len(shown)}
+    return {"rows": _records(shown, "title", "person", "name", "reason"), "more": len(rows) - len(shown)}
 
 
 def weights(study: Study) -> list[Row]:
-    learned = study.introductions.details.get("weights") or {}
+    learned = study.standing.introductions.details.get("weights") or {}
     strongest = sorted(learned, key=lambda name: -abs(learned[name]))[:WEIGHTS]
-    rows = [{"name": name, "weight": learned[name]} for name in strongest if round(learned[name], 2)]
+    rows = [
+        {"name": name.replace("contact", "tie"), "weight": learned[name]}
+        for name in strongest
+        if round(learned[name], 2)
+    ]
     return sorted(rows, key=lambda row: -row["weight"])
 
 
@@ -182,7 +177,7 @@ def embedding(study: Study) -> Row | None:
         order = np.argsort(-np.diff(study.ties.indptr), kind="stable")
         chosen = order[np.abs(study.vectors[order]).sum(axis=1) > 0][:PLACED]
         vectors = study.vectors[chosen]
-        names, of = study.people.nodes["name"].iloc[chosen].tolist(), groups.of[chosen].tolist()
+        names, of = study.names.iloc[chosen].tolist(), groups.of[chosen].tolist()
     if len(vectors) < 3:
         return None
     few = len(vectors) < 30
@@ -215,9 +210,13 @@ def changes(study: Study) -> Row | None:
         return None
     rows = study.changes.rows[: 0 if study.groups_only else None].astype({"other_name": "str"})
     rows = rows.fillna({"other_name": ""})
-    for id, name in (("id", "name"), ("other_id", "other_name")):  # of a new tie, the reason is not shown
-        marks = rows[id].astype("str").map(study.absent).astype("str").where(rows["change"] == "new tie")
+    for id, name in (("id", "name"), ("other_id", "other_name")):
+        marks = rows[id].astype("str").map(study.absent).astype("str")
         rows[name] = rows[name].astype("str") + (" (" + marks + ")").fillna("")
+    rows["reason"] = [
+        of_ties(reason).replace("of their contact is", "of their collaboration is")
+        for reason in rows["reason"]
+    ]
     kinds = [
         {
             "title": title,
@@ -228,14 +227,3 @@ def changes(study: Study) -> Row | None:
         if counts.get(kind)
     ]
     return {"since": day(study.earlier[0]), "by_sync": study.earlier[2], "kinds": kinds}
-
-
-def _backtest(answer: Answer, metric: str) -> list[Row]:
-    """The best first."""
-    used = answer.details.get("chosen", "auto")
-    rows = [
-        {name: row[name] for name in ("method", "value", "low", "high")} | {"used": row["method"] == used}
-        for row in answer.details.get("backtest", ())
-        if row["metric"] == metric
-    ]
-    return sorted(rows, key=lambda row: -row["value"])

@@ -1,17 +1,20 @@
 """The questions that a report asks, each at most once. One that the data cannot answer gives no rows."""
 
-from collections.abc import Mapping, Sequence
+import hashlib
+from collections import Counter
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from graphdb_app.algorithms.centrality import LOWEST_FIRST
 from graphdb_app.algorithms.embeddings.linear import unit_rows
-from graphdb_app.base.arrays import Floats, Ints
+from graphdb_app.base.arrays import Bools, Floats, Ints
+from graphdb_app.base.matrices import counts, row
 from graphdb_app.catalogue import QUESTIONS
 from graphdb_app.catalogue.checking import checked
 from graphdb_app.config import Config
@@ -25,11 +28,17 @@ from graphdb_app.graph.core import PERSON, Graph
 from graphdb_app.questions.answer import Answer, NodeValues, NodeVectors
 from graphdb_app.questions.changes import changes
 from graphdb_app.questions.dispatch import answer
+from graphdb_app.questions.plan.answer import NOTHING, Plans
+from graphdb_app.report.cover import passers_by
+from graphdb_app.report.exposure import exposure
+from graphdb_app.report.folders import Folders
 from graphdb_app.report.groups import SMALLEST_SHOWN, Groups, formal_teams
 from graphdb_app.report.masking import masked
 from graphdb_app.report.pseudonyms import Pseudonyms
 
-MOST_ON_MAP = 5000
+T = TypeVar("T")
+MOST_ON_MAP, MOST_LISTED = 5000, 200
+"""Beyond the first, the map shows groups, and a file tells of only so many key people."""
 KEY_PEOPLE, SUGGESTIONS = 10, 3
 HOW = ("method", "settings", "dim", "layer", "device", "samples", "seed", "adverse", "balance", "cap")
 """The options that say how a question is answered, not what it is about."""
@@ -56,22 +65,51 @@ class Study:
     """By analysis: how graphdb.toml has it done."""
     with_files: Graph | None = None
     """The same selection with its files, if it has any, for the questions that read who knows the code."""
+    bare: Graph | None = None
+    """The same selection without the plan's columns, as the commands have it, with all that they derived."""
+    history: "Study | None" = None
+    """If the selection starts at a date: the same without that start."""
+    doubts: tuple[str, ...] = ()
+    """What is known against the data, beyond what the graph itself shows."""
+    live: bool = False
+    """Whether a server shows it, which knows people by their ids. A file holds none."""
 
-    def pseudonymised(self) -> "Study":
-        names = Pseudonyms([self.graph, self.with_files or self.graph, *(graph for _, graph in self.synced)])
-        return replace(
-            self,
-            graph=names.graph(self.graph),
-            with_files=self.with_files and names.graph(self.with_files),
-            adverse=names.types(self.adverse),
-            synced=[(time, names.graph(graph)) for time, graph in self.synced],
-            pseudonymous=True,
+    def pseudonymised(self, seed: int | None = None) -> "Study":
+        own = [self.graph, self.with_files, self.standing.graph, self.standing.with_files]
+        names = Pseudonyms([*filter(None, own), *(graph for _, graph in self.synced)], seed)
+        synced = [(time, names.graph(graph)) for time, graph in self.synced]
+        return self._rewritten(
+            names.graph, adverse=names.types(self.adverse), synced=synced, pseudonymous=True
         )
 
-    def without_people_in_names(self) -> "Study":
-        if self.pseudonymous:
-            return self
-        return replace(self, graph=masked(self.graph), with_files=self.with_files and masked(self.with_files))
+    def without_individuals(self) -> "Study":
+        return self._rewritten((lambda graph: graph) if self.pseudonymous else masked, groups_only=True)
+
+    def _rewritten(self, rewrite: Callable[[Graph], Graph], **settings: Any) -> "Study":
+        return replace(
+            self,
+            graph=rewrite(self.graph),
+            with_files=self.with_files and rewrite(self.with_files),
+            bare=None,
+            history=self.history and self.history._rewritten(rewrite, **settings),
+            **settings,
+        )
+
+    def once(self, name: Hashable, derive: Callable[[], T]) -> T:
+        """Kept with the graph, for every study of it that has the same settings."""
+        return (self.with_files or self.graph).once(("report", name, *self.settings), derive)
+
+    @cached_property
+    def settings(self) -> tuple[Hashable, ...]:
+        """All that bears on the page, beside the graph."""
+        own = self.groups_only, self.pseudonymous, self.live, self.selected, repr(self.methods), *self.adverse
+        beside = self.history and self.history.code_facts.graph.digest, *(time for time, _ in self.synced)
+        return _revision(), *own, *beside
+
+    @property
+    def standing(self) -> "Study":
+        """What to ask who knows, owns and matters. Knowledge from before a period does not end with its start."""
+        return self.history or self
 
     def ask(self, analysis: str, facts: Facts, **options: Any) -> Answer:
         """By the configured method, or by the default if that needs properties that pseudonyms have replaced."""
@@ -94,9 +132,14 @@ class Study:
         return Facts(self.with_files, self.adverse) if self.with_files else self.facts
 
     @cached_property
+    def plan_facts(self) -> Facts:
+        return Facts(self.graph, self.adverse)
+
+    @cached_property
     def whole(self) -> Graph:
         """As `assign` sees it, so that its kept model is found."""
-        return replace(self.graph, events=self.graph.events.drop(columns=list(LINK_COLUMNS), errors="ignore"))
+        events = self.graph.events.drop(columns=list(LINK_COLUMNS), errors="ignore")
+        return self.bare or replace(self.graph, events=events)
 
     @cached_property
     def people(self) -> Graph:
@@ -127,20 +170,47 @@ class Study:
         return replace(self.friendly, directed=False).adjacency
 
     @cached_property
-    def influence(self) -> Floats:
-        """`rank`'s score, as a multiple of the average."""
-        lowest_first = (
-            self.methods.get("rank", {}).get("method") in LOWEST_FIRST
-        )  # no measure of more and less
-        ranked = (replace(self, methods={}) if lowest_first else self).ask(
-            "rank", self.facts.of_people, top=1
-        )
-        scores = _by_node(ranked, self.people).astype(float).fillna(0).to_numpy()
-        return np.asarray(scores / scores.mean()) if scores.any() else np.ones(self.people.size)
+    def recent_ties(self) -> sparse.csr_array:
+        """As `ties`, with older events counting for less, as they do for key people."""
+        graph = replace(self.friendly, directed=False)
+        return graph.matrix(graph.weight * self.standing.org.recency.weight(graph.time))
 
     @cached_property
-    def by_influence(self) -> Ints:
-        return np.argsort(-self.influence.round(9), kind="stable")
+    def reliance(self) -> Floats:
+        """The score of key people; 0 beyond the last of them."""
+        scores = self.standing.key_people.rows.reindex(columns=["id", "score"]).set_index("id")["score"]
+        return np.asarray(scores.reindex(self.ids, fill_value=0), float)
+
+    @cached_property
+    def by_reliance(self) -> Ints:
+        """Those who are here come first, and the number of ties decides among equals."""
+        return np.lexsort((-counts(self.ties), -self.reliance.round(9), ~self.here))
+
+    @cached_property
+    def ids(self) -> pd.Index:
+        return pd.Index(self.people.nodes["id"])
+
+    @cached_property
+    def names(self) -> pd.Series:
+        """With a mark for those who are not here."""
+        nodes = self.people.nodes
+        return nodes["name"] + (" (" + nodes["id"].map(self.absent).astype("str") + ")").fillna("")
+
+    @cached_property
+    def here(self) -> Bools:
+        org = self.standing.org
+        return np.asarray(~self.ids.isin(org.graph.nodes["id"][org.gone]))
+
+    @cached_property
+    def passing(self) -> pd.Index:
+        """The ids of those who only passed by."""
+        return pd.Index(self.org.graph.nodes["id"][passers_by(self.org)])
+
+    def key(self, id: str) -> str:
+        """What the page's scripts know a person by; empty for someone who is not in the selection."""
+        if id not in self.ids:
+            return ""
+        return id if self.live else str(self.ids.get_loc(id))
 
     @cached_property
     def partition(self) -> Ints:
@@ -158,16 +228,14 @@ class Study:
         groups = Groups.named("community", "communities", number.str.zfill(9), smallest)
         if self.groups_only:
             return replace(groups, names=[f"Community {at + 1}" for at in range(len(groups))])
-        marks = self.people.nodes["id"].map(self.absent).astype("str")
-        names = self.people.nodes["name"] + (" (" + marks + ")").fillna("")
-        order = self.by_influence[np.argsort(marks.notna().to_numpy()[self.by_influence], kind="stable")]
-        central = names.iloc[order].groupby(groups.of[order]).first().drop(-1, errors="ignore")
+        order = self.by_reliance
+        central = self.names.iloc[order].groupby(groups.of[order]).first().drop(-1, errors="ignore")
         return replace(groups, names=("Around " + central).tolist())
 
     @cached_property
     def absent(self) -> pd.Series:
         """By id, the mark of each person who is shown only for history's sake."""
-        return absences(self.facts.work)
+        return absences(self.standing.code_facts.work).replace("gone", "inactive")
 
     @cached_property
     def teams(self) -> Groups:
@@ -180,13 +248,39 @@ class Study:
 
     @cached_property
     def org(self) -> Organisation:
-        return self.facts.organisation()
+        return self.code_facts.organisation()
+
+    @cached_property
+    def folders(self) -> Folders:
+        return Folders(self.org)
+
+    @cached_property
+    def plans(self) -> Plans | None:
+        org = self.plan_facts.organisation(silence=False)
+        return Plans(org, NOTHING) if org.in_project.nnz or org.threatens.nnz else None
+
+    def planned(self, id: str) -> int:
+        """A project's node in the `plans`."""
+        projects = np.flatnonzero(self.graph.labelled("Project"))
+        return int(projects[self.graph.nodes["id"].iloc[projects].searchsorted(id)])
+
+    def troubles(self, id: str) -> Counter[str]:
+        """How many tasks are `late` in a project's plan, and how many it has of `cycle` and `handover`."""
+        if not (plans := self.plans):
+            return Counter()
+        project = self.planned(id)
+        tasks = row(plans.schedule.members, project)
+        return +Counter(
+            late=int((plans.overdue[tasks] & ~plans.schedule.is_parent[tasks]).sum()),
+            cycle=len(row(plans.cycles_of, project)),
+            handover=len(row(plans.handovers_of, project)),
+        )
 
     @cached_property
     def project_members(self) -> sparse.csr_array:
         """Node by person: ones for everyone who has ever had a part in a project."""
-        org = self.org
-        took_part = org.assigned @ org.in_project + org.ties("WORKS_ON", (PERSON,), ("Project",))
+        work = self.facts.work
+        took_part = work.assigned @ work.in_project + work.ties("WORKS_ON", (PERSON,), ("Project",))
         return sparse.csr_array(took_part[self.in_whole].T).sign()
 
     @cached_property
@@ -200,15 +294,13 @@ class Study:
 
     @cached_property
     def key_people(self) -> Answer:
-        return self.ask("stakeholders", self.code_facts, top=KEY_PEOPLE)
+        """Everyone who has a score, if the map can show everyone."""
+        top = 0 if self.people.size <= MOST_ON_MAP else MOST_LISTED
+        return self.once("key people", lambda: self.ask("stakeholders", self.code_facts, top=top))
 
     @cached_property
-    def weak_spots(self) -> Answer:
-        return self.ask("what-if", self.code_facts)
-
-    @cached_property
-    def plans(self) -> Answer:
-        return self.ask("plan", Facts(self.graph, self.adverse), top=0)
+    def projects(self) -> pd.DataFrame:
+        return self.once("projects", lambda: exposure(self.org, self.ask("what-if", self.code_facts).rows))
 
     @cached_property
     def assignees(self) -> Answer:
@@ -216,11 +308,10 @@ class Study:
 
     @cached_property
     def introductions(self) -> Answer:
-        """For everyone on the map; where it shows groups, for the most central person."""
+        """For everyone on the map; where it shows groups, for the first of the key people."""
         if not self.ties.nnz:
             return Answer(pd.DataFrame())
-        central = self.by_influence[np.argmax(self.org.here[self.in_whole][self.by_influence])]
-        person = None if self.shows_people else self.people.nodes["id"].iloc[central]
+        person = None if self.shows_people else self.ids[self.by_reliance[0]]
         top = SUGGESTIONS if self.shows_people else KEY_PEOPLE
         return self.ask("links", self.facts.of_people, person=person, top=top)
 
@@ -253,6 +344,13 @@ def chosen_methods(config: Config) -> dict[str, dict[str, Any]]:
         if entry.run in QUESTIONS and options.keys() <= {*HOW, "property", "top", "threads", "out"}:
             methods.setdefault(entry.run, {key: value for key, value in options.items() if key in HOW})
     return methods
+
+
+@cache
+def _revision() -> str:
+    """Of the report's code and templates, so that a new release never shows an old one's page."""
+    files = sorted(file for ending in ("py", "html") for file in Path(__file__).parent.rglob(f"*.{ending}"))
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:16]
 
 
 def _keys(nodes: pd.DataFrame) -> pd.MultiIndex:

@@ -53,70 +53,51 @@ def visit(browser, reports):
     assert not faults
 
 
-def test_search_click_and_filters(visit):
+def test_a_dot_opens_its_person_and_the_filters_narrow_the_map(visit):
     tab = visit()
-    heading = tab.locator("#panel h3")
+    heading, stage = tab.locator("#panel h3"), tab.locator("#stage")
     tab.wait_for_selector("#stage[data-drawn]")
     x, y = tab.evaluate(
         "(() => { const data = JSON.parse(document.getElementById('data').textContent); return [data.x[0], data.y[0]] })()"
     )
-    box = tab.locator("#stage").bounding_box()
+    box = stage.bounding_box()
     scale = min(box["width"], box["height"]) / 2120
-    tab.locator("#stage").click(
-        position={"x": box["width"] / 2 + x * scale, "y": box["height"] / 2 + y * scale}
-    )
+    stage.click(position={"x": box["width"] / 2 + x * scale, "y": box["height"] / 2 + y * scale})
     expect(heading).to_have_text("Zq Human 00", timeout=60_000)
-    assert tab.locator("#panel h4").all_text_contents() == [
-        "Strongest ties",
-        "Skills",
-        "Similar people",
-        "Could meet",
-    ]
 
     tab.fill("#search", "SKILL-2")
-    expect(heading).to_have_text("8 people found")
-    tab.fill("#search", "crew 3")
-    expect(heading).to_have_text("2 people found")
+    expect(heading).to_have_text("8 found")
+    expect(stage).to_have_attribute("data-lit", "8")
+    tab.select_option("#group", label="Zq Crew 3")
+    expect(heading).to_have_text("2 found")
     tab.select_option("#from", label="2024-03")
-    expect(heading).to_have_text("0 people found")
+    expect(heading).to_have_text("0 found")
     tab.select_option("#from", index=0)
-    expect(heading).to_have_text("2 people found")
+    tab.select_option("#group", index=0)
     tab.select_option("#project", label="Zq Venture 0")
-    expect(heading).to_have_text("0 people found")
-    tab.fill("#search", "")
-    expect(heading).to_have_text("10 people found")
+    expect(heading).to_have_text("10 found")
     tab.select_option("#colouring", label="Community")
     expect(tab.locator("#legend li").first).to_contain_text("Around ")
 
-
-def test_the_keyboard_alone_reaches_a_person_and_markup_stays_text(visit):
-    tab = visit()
-    tab.focus("#search")
-    tab.keyboard.type("<img")
-    tab.keyboard.press("Enter")
-    expect(tab.locator("#panel h3")).to_have_text(MARKUP)
-    for key in ("Tab", "Tab"):
-        tab.keyboard.press(key)
-    contact = tab.locator(":focus").text_content()
-    tab.keyboard.press("Enter")
-    expect(tab.locator("#panel h3")).to_have_text(contact)
-    tab.keyboard.press("Escape")
-    expect(tab.locator("#search")).to_be_focused()
-    assert tab.locator("img").count() == 0 and tab.evaluate("window.hit") is None
-
-
-def test_without_webgl_on_a_phone_and_on_paper(visit):
-    tab = visit(before=NO_WEBGL, width=360)
-    expect(tab.locator("#still circle")).to_have_count(26)
-    expect(tab.locator("#still")).to_be_visible()
-    tab.locator("#people .person").first.click()
-    expect(tab.locator("#panel h3")).to_have_text(tab.locator("#people .person").first.text_content())
-    assert tab.evaluate("document.documentElement.scrollWidth") == 360
-
-    tab = visit("groups")
-    tab.locator("#panel li button").first.click()
-    expect(tab.locator("#panel p")).to_contain_text("8 people, with")
     expect(tab.locator("#still")).to_be_hidden()
     tab.emulate_media(media="print")
     expect(tab.locator("#still")).to_be_visible()
     expect(tab.locator("#search")).to_be_hidden()
+
+
+def test_markup_stays_text(visit):
+    tab = visit(before=NO_WEBGL)
+    tab.fill("#search", "<img")
+    tab.keyboard.press("Enter")
+    expect(tab.locator("#panel h3")).to_have_text(MARKUP)
+    assert tab.locator("img").count() == 0 and tab.evaluate("window.hit") is None
+
+
+def test_a_page_about_groups_finds_teams_and_no_people(visit):
+    tab = visit("groups", before=NO_WEBGL)
+    expect(tab.locator("#map .controls")).to_be_visible()
+    tab.fill("#search", "human")
+    expect(tab.locator("#panel h3")).to_have_text("0 found")
+    tab.fill("#search", "crew 1")
+    tab.keyboard.press("Enter")
+    expect(tab.locator("#panel small")).to_have_text("Team of 8")

@@ -5,6 +5,7 @@ import json
 import re
 import stat
 import sys
+from dataclasses import replace
 
 import networkx as nx
 import numpy as np
@@ -15,17 +16,17 @@ from scipy import sparse
 from graphdb_app.graph.core import Graph
 from graphdb_app.graph.people import fold_people
 from graphdb_app.report import html as report_html
+from graphdb_app.report import sections
 from graphdb_app.report import study as report_study
 from graphdb_app.report.html import page
 from graphdb_app.report.layout import layout
 from graphdb_app.report.pseudonyms import Pseudonyms
-from graphdb_app.report.sections import sections
 from graphdb_app.report.study import Study
 
 
 def ours(text):
     """The page without the library and the scripts' checksums, which are the same in every report."""
-    return re.sub(r"'sha256-[^']*'", "", text.replace(report_html._deck(), ""))
+    return re.sub(r"'sha256-[^']*'", "", text.replace(report_html.deck(), ""))
 
 
 def data_of(text):
@@ -33,7 +34,8 @@ def data_of(text):
 
 
 def findings_of(text):
-    return [html.unescape(claim) for claim in re.findall(r'<li><a href="#\w+">(.*?)</a>', text)]
+    headlines = re.findall(r'<p class="label">.*?<h3>(.*?)</h3>', text, re.DOTALL)
+    return [html.unescape(re.sub("<.*?>", "", headline)) for headline in headlines]
 
 
 def edge_list(graph):
@@ -49,23 +51,20 @@ def earlier(firm):
 
 def test_the_page_leads_with_findings_and_holds_only_what_it_shows(firm):
     text = ours(page(Study(firm, synced=earlier(firm))))
-    claims = findings_of(text)
-    assert len(claims) == 5 and "Zq Human 00" in claims[0] and "Zq Venture 0" in claims[2]
+    assert findings_of(text)[0] == "“Zq chore 34” is 57 days late, and delays Zq Venture 0."
     assert "2023-11-14 to 2024-" in text and "Since the sync of 2024-03-09" in text and "Zq Leaver" in text
     for hidden in ("@example.com", "unshown-zq", "zq-p0", "zq-role", "zq-t3", "<img"):
         assert hidden not in text
-    assert text == ours(page(Study(firm, synced=earlier(firm))))
+    assert text == ours(page(Study(replace(firm), synced=earlier(firm))))
 
 
 def test_figures_agree_with_networkx(firm):
     study = Study(firm)
     graph = nx.from_scipy_sparse_array(fold_people(firm).adjacency)
-    ranks = nx.pagerank(graph, tol=1e-12, max_iter=1000)
-    assert data_of(page(study))["influence"] == pytest.approx([26 * ranks[at] for at in range(26)], abs=0.051)
     graph.remove_edges_from(list(nx.selfloop_edges(graph)))
     first, second = range(8), range(8, 16)
     share = nx.cut_size(graph, first, second, "weight") / nx.volume(graph, first, "weight")
-    assert sections(study)["matrix"]["shares"][0][1] == pytest.approx(share)
+    assert sections.matrix(study)["shares"][0][1] == pytest.approx(share)
 
 
 @pytest.mark.parametrize("groups_only", [False, True])
@@ -73,14 +72,12 @@ def test_pseudonymised_nothing_that_the_user_wrote_is_left(firm, groups_only):
     study = Study(firm, ["zq_fought"], earlier(firm), groups_only=groups_only).pseudonymised()
     text = ours(page(study))
     assert "zq" not in text.lower() and "example.com" not in text
-    assert len(findings_of(text)) == 5 and re.search(r"Team \d is the team", text)
+    assert re.search(r"Project \d", findings_of(text)[0])
     for graph in (study.graph, study.synced[0][1]):
         assert "zq" not in (graph.nodes.to_csv() + graph.events.to_csv()).lower()
     plain = Study(firm, ["zq_fought"])
     assert sorted(study.ties.data) == pytest.approx(sorted(plain.ties.data))
-    assert (
-        study.plans.rows["kind"].value_counts().to_dict() == plain.plans.rows["kind"].value_counts().to_dict()
-    )
+    assert study.plans.overdue.sum() == plain.plans.overdue.sum() == 6
 
 
 def test_pseudonyms_follow_no_order_and_differ_each_time():
@@ -113,18 +110,21 @@ def test_groups_only_shows_no_individual_and_no_small_group(firm, by):
     for hidden in ("Human", "Leaver", "onerror", "zq-p", "chore", "peril", "Crew 3", "Venture 1"):
         assert hidden not in text
     assert data_of(text)["members"] == [8, 8, 8] and "Zq Venture 0" in text
-    assert min(part["people"] for row in sections(study)["chart"]["rows"] for part in row["parts"]) >= 5
+    assert min(part["people"] for row in sections.chart(study)["rows"] for part in row["parts"]) >= 5
 
 
 def test_beyond_the_limit_the_map_shows_groups_and_says_so(firm, monkeypatch):
     monkeypatch.setattr(report_study, "MOST_ON_MAP", 20)
-    text = page(Study(firm))
+    text = page(Study(replace(firm)))  # a copy, or the page would be kept for other tests
     assert data_of(text)["members"] == [8, 8, 8, 2] and "so the map shows groups" in text
 
 
-def test_a_bare_edge_list_has_five_findings_and_says_what_to_load():
+def test_a_bare_edge_list_has_findings_and_says_what_to_load():
     text = page(Study(edge_list(nx.karate_club_graph())))
-    assert len(findings_of(text)) == 5 and "The data has no dates" in text
+    assert (
+        findings_of(text)[0] == "5 people are tied to the rest only through 0."
+        and "The data has no dates" in text
+    )
     for advice in (
         "Load a people table with a <code>team",
         "load tasks with",

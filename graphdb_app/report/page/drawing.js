@@ -3,7 +3,7 @@
 
 /** Returns null where there is no WebGL. `show` takes a scene, as the explorer makes them. */
 function createDrawing(data, onClick) {
-  if (!document.createElement("canvas").getContext("webgl2")) return null;
+  if (!window.deck || !document.createElement("canvas").getContext("webgl2")) return null;
   const stage = document.getElementById("stage");
   const labels = document.getElementById("labels");
   const REACH = 2120; // the width of the layout, with a margin
@@ -62,9 +62,9 @@ function createDrawing(data, onClick) {
       lineWidthUnits: "pixels",
       getPosition: ({ dot }) => place(dot),
       getRadius: ({ dot }) => data.radius[dot],
-      getFillColor: ({ colour, faint }) => [...palette.get(colour), faint ? 36 : 255],
-      getLineColor: ({ dot }) => (dot === scene.selected ? [28, 34, 48] : [255, 255, 255]),
-      getLineWidth: ({ dot }) => (dot === scene.selected ? 3 : Math.min(1, data.radius[dot] / 25)),
+      getFillColor: ({ colour, faint, gone }) => [...palette.get(colour), gone ? 0 : faint ? 36 : 255],
+      getLineColor: ({ dot, colour, faint, gone }) => (dot === scene.selected ? [28, 34, 48] : gone ? [...palette.get(colour), faint ? 36 : 200] : [255, 255, 255]),
+      getLineWidth: ({ dot, gone }) => (dot === scene.selected ? 3 : gone ? 1 : Math.min(1, data.radius[dot] / 25)),
     });
     map.setProps({ viewState: view, layers: [ties, dots] });
     drawLabels();

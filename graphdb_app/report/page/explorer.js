@@ -1,156 +1,122 @@
-// Search, filters and the panel beside the map. They work without WebGL. Names are only ever set as text.
+// The map's filters, and what it lights up. It follows the panel, and all but the drawing works without WebGL.
 
 (function explore() {
   const byId = (id) => document.getElementById(id);
-  const data = JSON.parse(byId("data").textContent);
-  const [search, colouring, project, from, to, panel] = ["search", "colouring", "project", "from", "to", "panel"].map(byId);
-  const [LISTED, MOST_TIES] = [12, 8000];
-  const COLOURS = data.palette.length - 1;
-  const byInfluence = [...data.names.keys()].sort((one, other) => data.influence[other] - data.influence[one]);
-  const allTies = data.ties.from.map((dot, at) => ({ from: dot, to: data.ties.to[at], rank: data.ties.rank[at], active: data.ties.active[at] }));
-  allTies.sort((one, other) => one.rank - other.rank);
-  const [gone, undrawn] = [new Set(data.gone), new Set(data.undrawn)];
-  let selected = null;
-  let legendGroup = null;
+  const { element } = graphdb;
+  const MOST_TIES = 8000;
+  let wanted = null; // what to light up: people by key, or dots; `one` is an opened entry, shown with its ties
+  let update = () => {};
 
-  function element(tag, properties, ...children) {
-    const made = Object.assign(document.createElement(tag), properties);
-    made.append(...children);
-    return made;
-  }
-
-  const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-  const counted = (number, one, many) => `${number.toLocaleString("en")} ${number === 1 ? one : many}`;
-  const groupsOf = (dot) => data.colourings.map((each) => each.names[each.of[dot]]).filter(Boolean);
-  const skillsOf = (dot) => (data.skills?.[dot] ?? []).map((skill) => data.skillNames[skill]);
-  const teams = data.colourings.find((each) => each.noun === "team");
-  const ownNames = data.names.map(plain);
-  const words = data.names.map((name, dot) => plain([name, teams?.names[teams.of[dot]], ...skillsOf(dot)].join("\n")));
-  const groupOf = (dot) => data.colourings[colouring.value]?.of[dot] ?? (data.members ? dot : -1);
-
-  /** The periods from `from` to `to` as bits; null for all of them. */
-  function period() {
-    const [first, last] = [from.selectedIndex, to.selectedIndex].sort((one, other) => one - other);
-    return first <= 0 && last === data.periods.length - 1 ? null : 2 ** (last + 1) - 2 ** first;
-  }
-
-  function update() {
-    const [bits, members] = [period(), project.value && new Set(data.projects[project.value].dots)];
-    const during = (active) => bits === null || (active & bits) !== 0;
-    const shown = byInfluence.filter((dot) => during(data.active[dot]) && (!members || members.has(dot)));
-    const visible = new Set(shown);
-    const query = plain(search.value.trim());
-    const nearness = (dot) => (ownNames[dot] === query) + ownNames[dot].includes(query);
-    const found = shown
-      .filter((dot) => words[dot].includes(query) && (legendGroup === null || groupOf(dot) === legendGroup))
-      .sort((one, other) => nearness(other) - nearness(one));
-    let ties = allTies.filter((tie) => during(tie.active) && visible.has(tie.from) && visible.has(tie.to));
-    const drawn = (dots) => dots.filter((dot) => !undrawn.has(dot));
-    let lit = query ? found : drawn(found);
-    if (selected === null) listMatches(found, found.length < data.names.length);
-    else {
-      describe(selected, allTies.filter((tie) => tie.from === selected && during(tie.active)));
-      ties = ties.filter((tie) => tie.from === selected);
-      lit = [selected, ...ties.map((tie) => tie.to)];
-    }
-    const bright = new Set(lit);
-    const dots = [...new Set([...lit, ...drawn(shown)])].reverse().map((dot) => ({
-      dot,
-      faint: !bright.has(dot),
-      colour: data.palette[groupOf(dot) >= 0 ? Math.min(groupOf(dot), COLOURS) : COLOURS],
-    }));
-    ties = ties.filter((tie) => bright.has(tie.from) && bright.has(tie.to)).slice(0, MOST_TIES);
-    drawing?.show({ dots, ties, selected, labelled: lit, ink: Math.max(14, Math.min(120, 2400 / Math.sqrt(ties.length))) });
-  }
-
-  function select(dot) {
-    selected = dot;
+  function light(next) {
+    wanted = next;
     update();
-    panel.scrollTop = 0;
-    panel.focus({ preventScroll: true });
   }
 
-  function item(dot, note) {
-    const name = element("button", { dir: "auto", onclick: () => select(dot) }, data.names[dot]);
-    return element("li", {}, name, note ? element("small", {}, note) : "");
-  }
+  graphdb.show = light;
+  document.addEventListener("graphdb:open", ({ detail }) => light({ people: [detail.key], dots: detail.dots, one: true }));
+  document.addEventListener("graphdb:found", ({ detail }) => light({ people: detail.map(({ key }) => key), dots: detail.flatMap(({ dots }) => dots ?? []) }));
+  document.addEventListener("graphdb:close", () => light(null));
 
-  function listMatches(found, narrowed) {
-    const note = (dot) => (data.members ? counted(data.members[dot], "person", "people") : groupsOf(dot)[0]);
-    const title = narrowed ? `${counted(found.length, data.noun, data.plural)} found` : "Most influential";
-    panel.replaceChildren(
-      element("h3", {}, title),
-      element("small", {}, found.length ? "Choose a name or a dot for more." : "Try fewer letters, or widen the filters."),
-      element("ul", {}, ...found.slice(0, LISTED).map((dot) => item(dot, note(dot)))),
-    );
-  }
+  graphdb.startMap = function () {
+    if (!byId("data")) return;
+    const data = JSON.parse(byId("data").textContent);
+    const [colouring, group, project, from, to] = ["colouring", "group", "project", "from", "to"].map(byId);
+    const COLOURS = data.palette.length - 1;
+    const keys = data.keys ?? data.names.map((_, dot) => `group-${dot}`);
+    const dotOf = new Map(keys.map((key, dot) => [key, dot]));
+    const allTies = data.ties.from.map((dot, at) => ({ from: dot, to: data.ties.to[at], rank: data.ties.rank[at], active: data.ties.active[at] }));
+    allTies.sort((one, other) => one.rank - other.rank);
+    const [gone, undrawn] = [new Set(data.gone), new Set(data.undrawn)];
+    const groups = () => data.colourings[colouring.value];
+    const groupOf = (dot) => groups()?.of[dot] ?? (data.members ? dot : -1);
+    const capitalised = (text) => text.replace(/^./, (letter) => letter.toUpperCase());
+    const size = (dot) => `${capitalised(data.noun)} of ${data.members[dot].toLocaleString("en")}`;
+    const groupEntry = (dot) => {
+      const lines = allTies.filter((tie) => tie.from === dot).map((tie) => [[keys[tie.to], data.names[tie.to]]]);
+      return { key: keys[dot], name: data.names[dot], about: size(dot), parts: lines.length ? [{ title: "Strongest ties", lines, inline: true }] : [] };
+    };
+    const groupEntries = data.members ? data.order.map(groupEntry) : [];
+    graphdb.own.add(groupEntries);
+    const choose = (dot) => (dot === null ? graphdb.close() : data.members ? graphdb.display(groupEntries[dot]) : graphdb.open(keys[dot]));
 
-  function describe(dot, ties) {
-    const part = (title, items, className = "") => (items.length ? [element("h4", {}, title), element("ul", { className }, ...items)] : []);
-    const standing = data.members
-      ? `${counted(data.members[dot], "person", "people")}, with ${data.influence[dot]}% of all influence.`
-      : `${counted(data.degree[dot], "contact", "contacts")} in all, and ${data.influence[dot]} times the average influence.`;
-    panel.replaceChildren(
-      element("button", { className: "back", onclick: () => select(null) }, "← Back"),
-      element("h3", { dir: "auto" }, data.names[dot]),
-      element("small", {}, [...groupsOf(dot), ...(gone.has(dot) ? ["Left, or long inactive"] : [])].join(" · ")),
-      element("p", {}, standing),
-      ...part("Strongest ties", ties.map((tie) => item(tie.to)), "inline"),
-      ...part("Skills", skillsOf(dot).map((skill) => element("li", {}, skill)), "inline"),
-      ...part("Similar people", (data.similar?.[dot] ?? []).map((other) => item(other)), "inline"),
-      ...part("Could meet", (data.suggested?.[dot] ?? []).map(([other, reason]) => item(other, reason))),
-    );
-  }
+    /** Whether something was active in the chosen periods, which are the bits of a number. */
+    function during(active) {
+      const [first, last] = [from.selectedIndex, to.selectedIndex].sort((one, other) => one - other);
+      return (first <= 0 && last === data.periods.length - 1) || (active & (2 ** (last + 1) - 2 ** first)) !== 0;
+    }
 
-  function drawLegend() {
-    const names = data.colourings[colouring.value]?.names ?? [];
-    const swatch = (group) => element("i", { style: `background:${data.palette[group]}` });
-    const buttons = names.slice(0, COLOURS).map((name, group) => element("button", { ariaPressed: "false" }, swatch(group), name));
-    buttons.forEach((button, group) => {
-      button.onclick = () => {
-        legendGroup = legendGroup === group ? null : group;
-        buttons.forEach((each, at) => (each.ariaPressed = String(at === legendGroup)));
+    function filtered() {
+      const members = project.value && new Set(data.projects[project.value].dots);
+      return data.order.filter((dot) => during(data.active[dot]) && (!members || members.has(dot)));
+    }
+
+    const inGroup = (dot) => group.value === "" || groupOf(dot) === Number(group.value);
+    const drawn = (dots) => dots.filter((dot) => !undrawn.has(dot));
+
+    update = function () {
+      const shown = filtered();
+      const asked = new Set([...(wanted?.people ?? []).map((key) => dotOf.get(key)), ...(wanted?.dots ?? [])]);
+      asked.delete(undefined);
+      const selected = wanted?.one && asked.size === 1 ? [...asked][0] : null;
+      let ties = allTies.filter((tie) => during(tie.active));
+      let lit = asked.size ? [...asked] : drawn(shown).filter(inGroup);
+      if (selected !== null) {
+        ties = ties.filter((tie) => tie.from === selected);
+        lit = [selected, ...ties.map((tie) => tie.to)];
+      }
+      const bright = new Set(lit);
+      // A chosen group beyond the palette takes its first colour, as all others are faint.
+      const shade = (dot) => (groupOf(dot) >= 0 && groupOf(dot) < COLOURS ? groupOf(dot) : group.value !== "" && inGroup(dot) ? 0 : COLOURS);
+      const dots = [...new Set([...lit, ...drawn(shown)])].reverse().map((dot) => ({ dot, faint: !bright.has(dot), gone: gone.has(dot), colour: data.palette[shade(dot)] }));
+      ties = ties.filter((tie) => bright.has(tie.from) && bright.has(tie.to)).slice(0, MOST_TIES);
+      byId("stage").dataset.lit = lit.length;
+      drawing?.show({ dots, ties, selected, labelled: lit, ink: Math.max(14, Math.min(120, 2400 / Math.sqrt(ties.length))) });
+    };
+
+    /** A team or a project is also listed, for the keyboard and for where the map cannot be drawn. */
+    function refilter() {
+      for (const button of byId("legend").querySelectorAll("button")) button.ariaPressed = String(button.value === group.value);
+      if (group.value === "" && project.value === "") return graphdb.close();
+      const about = (dot) => (data.members ? size(dot) : groups()?.names[groupOf(dot)]);
+      const entries = filtered().filter(inGroup).map((dot) => ({ key: keys[dot], name: data.names[dot], about: about(dot) }));
+      graphdb.list({ entries, total: entries.length });
+    }
+
+    function recolour() {
+      const names = groups()?.names ?? [];
+      const swatch = (at) => element("i", { style: `background:${data.palette[at]}` });
+      const toggle = (at) => {
+        group.value = group.value === String(at) ? "" : at;
         refilter();
       };
-    });
-    const others = names.length > COLOURS || data.colourings[colouring.value]?.of.includes(-1) ? [element("li", {}, swatch(COLOURS), "Others")] : [];
-    byId("legend").replaceChildren(...buttons.map((button) => element("li", {}, button)), ...others);
-    legendGroup = null;
-  }
+      const buttons = names.slice(0, COLOURS).map((name, at) => element("button", { value: at, ariaPressed: "false", onclick: () => toggle(at) }, swatch(at), name));
+      const others = names.length > COLOURS || groups()?.of.includes(-1) ? [element("li", {}, swatch(COLOURS), "Others")] : [];
+      byId("legend").replaceChildren(...buttons.map((button) => element("li", {}, button)), ...others);
+      byId("group-noun").textContent = capitalised(groups()?.noun ?? "");
+      group.replaceChildren(new Option("All", ""));
+      fill(group, names, names.length);
+    }
 
-  function refilter() {
-    selected = null;
+    function fill(menu, texts, useful) {
+      menu.append(...texts.map((text, at) => new Option(text, at)));
+      menu.parentElement.hidden = !useful;
+    }
+
+    const drawing = createDrawing(data, choose);
+    fill(colouring, data.colourings.map((each) => capitalised(each.noun)), data.colourings.length > 1);
+    fill(project, data.projects.map((each) => each.name), data.projects.length);
+    for (const menu of [from, to]) fill(menu, data.periods, data.periods.length > 1);
+    to.selectedIndex = data.periods.length - 1;
+    group.onchange = project.onchange = from.onchange = to.onchange = refilter;
+    colouring.onchange = () => {
+      recolour();
+      refilter();
+    };
+    document.querySelector("#map .controls").hidden = false;
+    recolour();
     update();
-  }
+  };
 
-  function fill(menu, texts, useful) {
-    menu.append(...texts.map((text, at) => new Option(text, at)));
-    menu.parentElement.hidden = !useful;
-  }
-
-  const drawing = createDrawing(data, select);
-  fill(colouring, data.colourings.map((each) => each.noun.replace(/^./, (letter) => letter.toUpperCase())), drawing && data.colourings.length > 1);
-  fill(project, data.projects.map((each) => each.name), data.projects.length);
-  for (const menu of [from, to]) fill(menu, data.periods, data.periods.length > 1);
-  to.selectedIndex = data.periods.length - 1;
-  search.oninput = project.onchange = refilter;
-  from.onchange = to.onchange = update;
-  colouring.onchange = () => {
-    drawLegend();
-    update();
-  };
-  search.onkeydown = (event) => {
-    if (event.key !== "Enter") return;
-    event.preventDefault();
-    panel.querySelector("li button")?.click();
-  };
-  panel.onkeydown = (event) => {
-    if (event.key !== "Escape") return;
-    select(null);
-    search.focus();
-  };
-  for (const link of document.querySelectorAll("[data-dot]")) link.onclick = () => select(Number(link.dataset.dot));
-  document.querySelector(".controls").hidden = panel.hidden = false;
-  drawLegend();
-  update();
+  // A file has all that it needs. Its findings show first, as starting WebGL takes a moment.
+  if (byId("directory")) requestAnimationFrame(() => setTimeout(graphdb.startMap));
 })();
