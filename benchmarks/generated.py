@@ -1,6 +1,7 @@
 """Generated organisations of any size, as the tables that `load` reads.
 
-python benchmarks/generated.py FOLDER 100000
+python benchmarks/generated.py FOLDER 100000          an organisation that mostly writes mail
+python benchmarks/generated.py FOLDER 100000 code     one of another shape, with files and reviews
 """
 
 import sys
@@ -61,10 +62,67 @@ def write_organisation(folder: Path, people: int, seed: int = 0) -> None:
         },
         "interactions": edge_list(people, 10 * people, seed),
     }
+    write(folder, tables)
+
+
+def write_developers(folder: Path, people: int, seed: int = 0) -> None:
+    """Projects of very unequal size, two reviewed changes and four messages for each person, and turnover."""
+    chance = np.random.default_rng(seed)
+    sizes = np.minimum(5 + chance.lognormal(3, 1.2, people // 20 + 1), 3_000).astype(int)
+    project = np.resize(np.repeat(np.arange(len(sizes)), sizes), people)
+    project.sort()
+    first, size = np.searchsorted(project, project), np.bincount(project)[project]
+    joined = START + chance.uniform(-0.5, 0.9, people) * SPAN
+
+    def colleague(of: np.ndarray) -> np.ndarray:
+        """Mostly one of the project's first few; now and then anyone."""
+        near = first[of] + (size[of] * chance.random(len(of)) ** 3).astype(int)
+        other = np.where(chance.random(len(of)) < 0.9, near, chance.integers(0, people, len(of)))
+        return np.where(other == of, (of + 1) % people, other)
+
+    def while_there(who: np.ndarray) -> np.ndarray:
+        times = joined[who] + chance.exponential(0.4 * SPAN, len(who))
+        return (START + (times - START) % SPAN).astype(int)
+
+    person = np.arange(people)
+    worker, sender = chance.integers(0, people, 2 * people), chance.integers(0, people, 4 * people)
+    author = colleague(worker)
+    area = named("area", (author + chance.integers(0, 2, len(author))) % (2 + size[worker] // 10))
+    paths = [area + named("/part", chance.geometric(0.3, len(author))) + ".py" for _ in range(2)]
+    tables = {
+        "people": {
+            "id": named("p", person),
+            "name": named("Person ", person),
+            "email": named("p", person) + "@example.com",
+            "team": named("team-", first + (person - first) // 8),
+        },
+        "tasks": {
+            "id": named("t", np.arange(len(author))),
+            "title": "Change " + area,
+            "project": named("project-", project[worker]),
+            "assignee": named("p", author),
+            "reviewers": named("p", colleague(author)),
+            "status": np.where(chance.random(len(author)) < 0.005, "open", "done"),
+            "created": while_there(author),
+            "skills": named("skill-", (project[worker] * 3 + chance.geometric(0.5, len(author))) % 2_000),
+            "files": paths[0] + ";" + paths[1],
+        },
+        "interactions": {
+            "source": named("p", sender),
+            "target": named("p", colleague(sender)),
+            "time": while_there(sender),
+        },
+    }
+    write(folder, tables)
+
+
+def write(folder: Path, tables: dict) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for name, table in tables.items():
         pd.DataFrame(table).to_csv(folder / f"{name}.csv", index=False)
 
 
 if __name__ == "__main__":
-    write_organisation(Path(sys.argv[1]), int(sys.argv[2]))
+    (write_developers if sys.argv[3:] == ["code"] else write_organisation)(
+        Path(sys.argv[1]), int(sys.argv[2])
+    )

@@ -7,7 +7,6 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeVar
 
@@ -152,7 +151,7 @@ class Engine:
             database = self._connection = self._connection or self._connect()
             self._calls[database.driver] += 1
         try:
-            yield replace(database, schema=config.mapping)
+            yield database.for_call(config.mapping)
         finally:
             with self._connecting:
                 self._release(database.driver, calls=1)

@@ -40,6 +40,7 @@ class Database:
     """The holder of the write lock checks here that it still has it."""
     counted_as: Literal["results", "loads"] | None = None
     """Its commits are counted, which tells them from other clients'."""
+    bookmarks: neo4j.api.BookmarkManager = field(default_factory=neo4j.GraphDatabase.bookmark_manager)
 
     @classmethod
     def connect(cls, address: Address, schema: Schema) -> "Database":
@@ -63,6 +64,13 @@ class Database:
             )
         return cls(driver, address.database, schema, description)
 
+    def for_call(self, schema: Schema) -> "Database":
+        """With bookmarks of its own: after a restore, the server would wait in vain for those of earlier calls."""
+        fresh = replace(self, schema=schema, bookmarks=neo4j.GraphDatabase.bookmark_manager())
+        if isinstance(self.driver, neo4j.Neo4jDriver):  # in a cluster, reads must not lag behind the leader
+            fresh.write(statements.statement("ping"))
+        return fresh
+
     @contextmanager
     def session(self, *, write: bool) -> Iterator[neo4j.Session]:
         """Reads are sent as reads, and the shared bookmarks make them see our earlier writes."""
@@ -71,7 +79,7 @@ class Database:
             self.driver.session(
                 database=self.name,
                 default_access_mode=neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS,
-                bookmark_manager=self.driver.execute_query_bookmark_manager,
+                bookmark_manager=self.bookmarks,
                 notifications_min_severity="OFF",
                 fetch_size=-1,
             ) as session,
