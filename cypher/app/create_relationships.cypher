@@ -6,4 +6,4 @@ CREATE (a)-[r:{{type}} {
 }]->(b)
 WITH r, i WHERE $names IS NOT NULL
 SET r += { {{properties}} }
-SET r._fields = [name IN $names WHERE r[name] IS NOT NULL]
+SET r._fields = nullIf([name IN $names WHERE r[name] IS NOT NULL], [])

@@ -6,4 +6,4 @@ WITH r, i, { {{properties}} } AS further
 WITH r, i, further, [name IN $names WHERE r[name] IS NULL AND further[name] IS NOT NULL] AS free
 FOREACH (name IN coalesce(free, []) | SET r[name] = further[name])
 SET r._hash = $hashes[i], r.weight = $weight[i], r.times = $times[i], r.weights = $weights[i],
-    r.sources = $sources[i], r._fields = free
+    r.sources = $sources[i], r._fields = nullIf(free, [])

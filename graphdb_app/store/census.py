@@ -17,6 +17,17 @@ def counts(database: Database) -> tuple[dict[str, int], dict[str, int]]:
     return _by_label(database, tokens["labels"]), by_type
 
 
+def counts_of(
+    database: Database, labels: list[str], types: list[str]
+) -> tuple[dict[str, int], dict[str, int]]:
+    """The same for these labels and types, under our names."""
+    nodes, relationships = counts(database)
+    return (
+        {each: nodes.get(database.schema.label(each), 0) for each in labels},
+        {each: relationships.get(database.schema.type(each), 0) for each in types},
+    )
+
+
 def node_counts(database: Database) -> dict[str, int]:
     """Nodes by label, under our names."""
     [tokens] = database.read(statement("labels_and_types"))

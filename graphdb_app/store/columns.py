@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from graphdb_app.base.arrays import Ints
+from graphdb_app.base.tables import EDGE_KEY
 from graphdb_app.graph.core import one_array
 from graphdb_app.store.bulk import Bulk
 from graphdb_app.store.schema import Cypher, entries
@@ -28,6 +29,11 @@ def row_hashes(table: pd.DataFrame) -> np.ndarray[Any, np.dtype[np.uint64]]:
             pd.util.hash_pandas_object(values, index=False).to_numpy() ^ salt
         )
     return total
+
+
+def event_hashes(edges: pd.DataFrame) -> np.ndarray[Any, np.dtype[np.uint64]]:
+    """Of what each event says beyond its ends and its type."""
+    return row_hashes(edges.drop(columns=EDGE_KEY))
 
 
 def property_map(table: pd.DataFrame) -> Cypher:

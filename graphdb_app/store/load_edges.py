@@ -18,7 +18,7 @@ from graphdb_app.graph.core import pair_keys
 from graphdb_app.store.bulk import Bulk
 from graphdb_app.store.columns import numbers, row_hashes
 from graphdb_app.store.database import Database
-from graphdb_app.store.keys import internal_ids
+from graphdb_app.store.load_scope import ENDS, nodes_at
 from graphdb_app.store.schema import entries
 from graphdb_app.store.statements import statement
 
@@ -40,16 +40,20 @@ class Relationships:
     def of(cls, events: pd.DataFrame, sources: Ints, targets: Ints) -> "Relationships":
         """`sources` and `targets` are the internal ids of each event's ends."""
         events = events.dropna(axis=1, how="all").assign(weight=events["weight"])
-        hashes = row_hashes(events.assign(_source=sources, _target=targets))
+        hashes = row_hashes(events)
         # Within a pair: by time, and then by content, so that a file's row order leaves no trace.
-        # `hashes` will not do for that, as internal ids differ from one database to the next.
-        times = np.asarray(events.get("time", events["weight"]))
-        pairs = pair_keys(sources, targets, directed=True)
-        order = order_by(pairs, lambda rows: (row_hashes(events.iloc[rows]), times[rows]))
+        content = [hashes, *(events[name].to_numpy() for name in ("weight", "time") if name in events)]
+        order = order_by(
+            pair_keys(sources, targets, directed=True), lambda rows: [each[rows] for each in content]
+        )
         sources, targets = sources[order], targets[order]
         starts = np.flatnonzero((np.diff(sources, prepend=-1) != 0) | (np.diff(targets, prepend=-1) != 0))
-        total = (np.add.reduceat(hashes[order], starts) | 1).view(np.int64) if len(starts) else starts
-        return cls(events.iloc[order], np.append(starts, len(order)), sources[starts], targets[starts], total)
+        bounds = np.append(starts, len(order))
+        hashes = hashes[order] + row_hashes(pd.DataFrame({"_source": sources, "_target": targets}))
+        # In a plain sum, two events could swap their weights unseen.
+        hashes *= (2 * (np.arange(len(order)) - np.repeat(starts, np.diff(bounds))) + 1).astype(np.uint64)
+        total = (np.add.reduceat(hashes, starts) | 1).view(np.int64) if len(starts) else starts
+        return cls(events.iloc[order], bounds, sources[starts], targets[starts], total)
 
     @property
     def further(self) -> dict[str, str]:
@@ -106,14 +110,18 @@ def write(
     held: Mapping[str, pd.DataFrame],
     types: Sequence[str],
     changes: Counter[str],
+    pairs: pd.DataFrame | None = None,
     *,
     only_remove: bool = False,
 ) -> None:
-    """Make our relationships of these types those of `edges`; `held` has the nodes of each label."""
+    """Make our relationships of these types, or only these `pairs`, those of `edges`.
+
+    `held` has the nodes of each label, or at least those at their ends.
+    """
     # The server lists what it holds while we work out what is wanted.
     with ThreadPoolExecutor(1) as meanwhile:
-        stored = meanwhile.map(partial(_held, database), types)
-        ends = [_ends(edges, end, held) for end in ("source", "target")]
+        stored = meanwhile.map(lambda type: _held(database, type, pairs, held), types)
+        ends = [nodes_at(edges, end, held) for end in ENDS]
         events = edges[["weight", "time", *(name for name in edges if name not in EDGE_COLUMNS)]]
         rows_of = edges.groupby("type", observed=True).indices
         for type in types:
@@ -125,17 +133,20 @@ def write(
             _write_type(database, type, wanted, next(stored), changes, only_remove)
 
 
-def _held(database: Database, type: str) -> pd.Series:
+def _held(
+    database: Database, type: str, pairs: pd.DataFrame | None, nodes: Mapping[str, pd.DataFrame]
+) -> pd.Series:
     """The hash of each of our relationships of this type, by internal id."""
-    [row] = database.read(statement("relationship_hashes", type=database.schema.type(type)))
+    stored_type = database.schema.type(type)
+    if pairs is None:
+        [row] = database.read(statement("relationship_hashes", type=stored_type))
+    else:
+        ends = [nodes_at(pairs[pairs["type"] == type], end, nodes).tolist() for end in ENDS]
+        sources, targets = ends[::-1] if database.schema.relationship(type).reverse else ends
+        [row] = database.read(
+            statement("some_relationship_hashes", type=stored_type), sources=sources, targets=targets
+        )
     return pd.Series(numbers(row["hashes"]), numbers(row["relationships"]))
-
-
-def _ends(edges: pd.DataFrame, end: str, held: Mapping[str, pd.DataFrame]) -> Ints:
-    nodes = np.empty(len(edges), np.int64)
-    for label, rows in edges.groupby(f"{end}_label", observed=True).indices.items():
-        nodes[rows] = internal_ids(held[label], edges[end].iloc[rows])
-    return nodes
 
 
 def _write_type(

@@ -9,9 +9,9 @@ import pandas as pd
 
 from graphdb_app.base import progress
 from graphdb_app.store.bulk import Bulk
-from graphdb_app.store.columns import property_bulk, property_map, row_hashes
+from graphdb_app.store.columns import numbers, property_bulk, property_map, row_hashes
 from graphdb_app.store.database import Database
-from graphdb_app.store.keys import held_nodes
+from graphdb_app.store.keys import held_nodes, node_keys
 from graphdb_app.store.statements import statement
 
 log = logging.getLogger(__name__)
@@ -23,11 +23,17 @@ def constrain(database: Database, label: str) -> None:
         database.write(statement("create_key_constraint", **names))
 
 
-def write(database: Database, label: str, wanted: pd.DataFrame | None, changes: Counter[str]) -> pd.DataFrame:
-    """Add and update. Returns every node of the label, as `held_nodes` does, with whether it is `wanted`."""
+def write(
+    database: Database,
+    label: str,
+    wanted: pd.DataFrame | None,
+    changes: Counter[str],
+    ids: pd.Series | None = None,
+) -> pd.DataFrame:
+    """Add and update. Returns the label's nodes, or those of `ids`, as `compare` does."""
+    held = held_nodes(database, label) if ids is None else _some_held_nodes(database, label, ids)
     if wanted is None:
-        return compare(database, label, None)
-    held = held_nodes(database, label)
+        return held.assign(wanted=False)
     wanted = wanted.reset_index(drop=True)
     hashes = (row_hashes(wanted) | 1).view(np.int64)  # never 0, which means "not ours"
     table = wanted.rename(columns=lambda name: database.schema.property(label, name))
@@ -55,6 +61,12 @@ def compare(database: Database, label: str, wanted: pd.DataFrame | None) -> pd.D
     """Every node of the label, as `held_nodes` gives it, with whether it is `wanted`."""
     held = held_nodes(database, label)
     return held.assign(wanted=held["id"].isin([] if wanted is None else wanted["id"]))
+
+
+def _some_held_nodes(database: Database, label: str, ids: pd.Series) -> pd.DataFrame:
+    held = node_keys(database, label, ids.tolist())
+    [row] = database.read(statement("some_node_hashes"), nodes=held["node"].tolist())
+    return held.assign(hash=numbers(row["hashes"]))
 
 
 def _update(database: Database, table: pd.DataFrame, nodes: pd.Series, hashes: np.ndarray) -> None:

@@ -12,16 +12,24 @@ from graphdb_app.store.keys import held_nodes, internal_ids
 from graphdb_app.store.statements import statement
 
 
-def follow(database: Database, label: str, wanted: pd.DataFrame, changes: Counter[str]) -> None:
-    """Each step leaves the database whole, so a load that was cut short can repeat them."""
+def claims_of(label: str, wanted: pd.DataFrame) -> pd.DataFrame:
+    """Each `id`, beside each of the `FORMER_IDS` that no wanted node has now."""
     columns = wanted.columns.intersection(["aliases", "former_ids"] if label == PERSON else [FORMER_IDS])
     if columns.empty:
-        return
+        return pd.DataFrame(columns=["id", FORMER_IDS], dtype="str")
     by_id = wanted.set_index("id")
-    claims = pd.concat([by_id[name].explode().dropna().astype("str") for name in columns]).reset_index(
-        name=FORMER_IDS
+    claims = pd.concat(
+        [by_id[name].dropna().explode().dropna().astype("str") for name in columns]
+    ).reset_index(name=FORMER_IDS)
+    return claims[internal_ids(wanted[["id"]].assign(node=0), claims[FORMER_IDS]) < 0].drop_duplicates(
+        FORMER_IDS
     )
-    claims = claims[~claims[FORMER_IDS].isin(wanted["id"])].drop_duplicates(FORMER_IDS)
+
+
+def follow(database: Database, label: str, wanted: pd.DataFrame, changes: Counter[str]) -> None:
+    """Each step leaves the database whole, so a load that was cut short can repeat them."""
+    if (claims := claims_of(label, wanted)).empty:
+        return
     held = held_nodes(database, label)
     claims = claims.assign(node=internal_ids(held[held["hash"] != 0], claims[FORMER_IDS])).query("node >= 0")
     if claims.empty:

@@ -20,7 +20,7 @@ from graphdb_app.store.draft import draft_mapping
 from graphdb_app.store.state import read_state
 from graphdb_app.sync.erasure import scrub_server
 from graphdb_app.sync.job import finish_erasure
-from graphdb_app.sync.loading import store
+from graphdb_app.sync.loading import prepared, store
 from graphdb_app.workspace import fetching
 
 if TYPE_CHECKING:
@@ -179,15 +179,14 @@ def change_catalog(
 ) -> "Catalog":
     """Files are read and checked first, so that a bad one neither starts a server nor holds the lock."""
     before = self.files.catalog()
-    catalog = change(before)
-    catalog.wanted()
+    catalog = prepared(self.files, change(before))
 
     def action(session: Session) -> None:
         nonlocal catalog
         now = session.files.catalog()
         is_same = (now.index, now.opened_rows) == (before.index, before.opened_rows)
         if not is_same and now.index.digest != catalog.digest:  # another command came between
-            catalog = change(now)
+            catalog = prepared(session.files, change(now))
         done = ", ".join(f"{count:,} {what}" for what, count in store(session, catalog).items())
         if done:
             log.debug(f"In the database: {done}.")

@@ -141,7 +141,7 @@ def test_configured_sources_follow_the_configuration(folder):
     with pytest.raises(InputError, match=r"graphdb.toml sets another `label`"):
         folder.open({"path": "x.csv", "label": "Paper"}).with_paths(["x.csv"], SourceOptions(label="Book"))
     catalog = folder.sync({"path": "y.csv"})
-    assert (catalog.names, catalog.stale[0].notes) == ([], ["y.csv does not exist."])
+    assert not catalog.names and catalog.stale[0].notes[0].startswith("y.csv does not exist.")
 
 
 @settings(max_examples=5, suppress_health_check=list(HealthCheck))
@@ -231,7 +231,7 @@ def test_a_save_that_stops_halfway_leaves_the_old_catalog(folder, monkeypatch):
     assert times(folder.open()) == [1]
     assert times(folder.sync()) == [1, 2]
     kept = list(saved.home(folder.path).iterdir())
-    assert len(kept) == 2
+    assert len(kept) == 3  # the index, the edges and the bookmark
     assert os.name == "nt" or not any(each.stat().st_mode & 0o077 for each in kept)
 
 

@@ -318,7 +318,7 @@ def test_a_released_workspace_keeps_its_columns_and_gains_history(folder, nodes)
         assert nodes(catalog)["p1"]["Favourite tea"] == "green"
         assert catalog.wanted().edges["note"].dropna().tolist() == ["lunch"]
         assert "p4" not in nodes(catalog)
-    assert json.loads((saved.home(folder.path) / saved.INDEX).read_text())["format"] == 2
+    assert json.loads((saved.home(folder.path) / saved.INDEX).read_text())["format"] == saved.FORMAT
     ignoring = folder.sync({"path": "data/people.csv", "ignore": ["Favourite tea"]})
     assert "Favourite tea" not in nodes(ignoring)["p1"]
     assert "Favourite tea" not in nodes(folder.sync())["p1"]

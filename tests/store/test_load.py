@@ -11,7 +11,7 @@ MAIL = "source,target,type,time\nada,bo,emailed,200\nada,bo,emailed,100\nbo,cy,e
 
 def everything(cypher):
     nodes = cypher(
-        "MATCH (n) RETURN elementId(n) AS at, labels(n) AS labels, properties(n) AS is ORDER BY at"
+        "MATCH (n:!_GraphdbLock) RETURN elementId(n) AS at, labels(n) AS labels, properties(n) AS is ORDER BY at"
     )
     return nodes, cypher("MATCH ()-[r]->() RETURN elementId(r) AS at, properties(r) AS is ORDER BY at")
 

@@ -19,6 +19,7 @@ from graphdb_app.base.tables import FORMER_IDS, Tables
 from graphdb_app.base.times import DAY
 from graphdb_app.errors import InputError, unknown
 from graphdb_app.sources.catalog import finding, saved, searching
+from graphdb_app.sources.catalog.growth import Basis, Growth, growth
 from graphdb_app.sources.catalog.overview import Overview
 from graphdb_app.sources.catalog.saved import Index, Source
 from graphdb_app.sources.catalog.update import Outcome, Update
@@ -55,6 +56,8 @@ class Catalog:
     """For the notes in aliases.csv and roster-marks.csv that name someone who is being forgotten."""
     fresh: Mapping[str, bytes] = field(default_factory=dict, repr=False)
     """Tables that are not saved yet."""
+    earlier: Basis | None = field(default=None, repr=False)
+    """Of the graph that was loaded last, if that is known."""
 
     @classmethod
     def open(
@@ -140,7 +143,32 @@ class Catalog:
 
     @cached_property
     def overview(self) -> Overview:
-        return Overview.of(self.built)
+        return self.growth.basis.overview if self.growth else Overview.of(self.built)
+
+    @cached_property
+    def growth(self) -> Growth | None:
+        """How the graph differs from the `earlier` one, if that can be told without building it. Ask before `save`."""
+        if self.earlier is None or self.earlier.rules != self._rules:
+            return None
+        return growth(self.earlier, saved.Draft(self.folder, self.sources, dict(self.fresh)), self.marks)
+
+    @property
+    def basis(self) -> Basis:
+        """For a later catalog to have as its `earlier` one."""
+        if self.growth:
+            return replace(self.growth.basis, digest=self.digest)
+        return Basis(
+            self.digest,
+            self._rules,
+            self.sources,
+            self.built.settled,
+            self.overview,
+            self.probable_duplicates,
+        )
+
+    @property
+    def _rules(self) -> str:
+        return repr((sorted(self.aliases), self.marks, self.since))
 
     @cached_property
     def duplicates(self) -> pd.DataFrame:
@@ -152,7 +180,7 @@ class Catalog:
         """How many fewer people there would be after the sure merges. Known at once for a saved catalog."""
         if self.index.digest == self.digest:
             return self.index.duplicates
-        return int(self.duplicates["sure"].sum())
+        return self.growth.basis.duplicates if self.growth else int(self.duplicates["sure"].sum())
 
     def tables(self, name: str) -> Tables:
         return history.unmarked(saved.unpacked(self.folder, self.index.sources[name], self.fresh))

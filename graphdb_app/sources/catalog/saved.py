@@ -1,26 +1,32 @@
 """What a workspace remembers of its sources: an index in JSON, and tables in Parquet.
 
-A table's file is named by its content and the index is replaced last, so a save is all or nothing.
+A table's file is named by its content and the index is replaced last, so a save is all or nothing. Edges are
+saved in parts of a fixed length, so that adding some rewrites only the last.
 """
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from pydantic import BaseModel, ConfigDict
 
 from graphdb_app.base.files import write_atomically
+from graphdb_app.base.parallel import chunks, parallel_map
 from graphdb_app.base.tables import Tables
 from graphdb_app.errors import GraphdbError, InputError
 from graphdb_app.sources.options import SourceOptions
+from graphdb_app.sources.tables.properties import stack
 
-FORMAT = 2
+FORMAT = 3
 INDEX = "catalog.json"
+EDGES_PER_PART = 2**18
 _TYPES = {pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
 
 
@@ -62,14 +68,14 @@ class Source(BaseModel):
     newest: float | None = None
     """The time of its latest event."""
     nodes: dict[str, str] = {}
-    edges: str = ""
+    edges: tuple[str, ...] = ()
     """The hashes of its tables."""
     memo: str = ""
     """The hash of what spares its reader work the next time."""
 
     @property
     def content(self) -> tuple[str, ...]:
-        tables = (self.edges, *(f"{label}:{each}" for label, each in sorted(self.nodes.items())))
+        tables = (*self.edges, *(f"{label}:{each}" for label, each in sorted(self.nodes.items())))
         return (*tables, str(self.path)) if self.empty else tables  # two empty sources are no copies
 
 
@@ -108,8 +114,26 @@ class Draft:
     def memo(self, source: Source | None) -> bytes | None:
         if not (source and source.memo):
             return None
-        path = home(self.workspace) / f"{source.memo}.parquet"
-        return self.fresh.get(source.memo) or (path.read_bytes() if path.exists() else None)
+        return self._intact(source.memo)
+
+    def is_intact(self, source: Source) -> bool:
+        return all(map(self._intact, (*source.edges, *source.nodes.values())))
+
+    def extended(self, source: Source, old: Source, edges: pd.DataFrame) -> Source:
+        """The source with the tables of `old`, and these edges after its own."""
+        tables = old.model_dump(include={"nodes", "edges", "newest", "empty"})
+        if len(edges):
+            last = edges_of(self.workspace, old, self.fresh, slice(-1, None))
+            end = packed(source, Tables(edges=stack([last, edges])), self.fresh)
+            newest = max((each for each in (old.newest, end.newest) if each is not None), default=None)
+            tables |= {"edges": old.edges[:-1] + end.edges, "newest": newest, "empty": False}
+        return source.model_copy(update=tables)
+
+    def _intact(self, name: str) -> bytes | None:
+        with suppress(OSError):
+            if _name_of(data := _bytes(self.workspace, name, self.fresh)) == name:
+                return data
+        return None
 
 
 def distinct(sources: Mapping[str, Source]) -> dict[str, Source]:
@@ -131,6 +155,10 @@ def read_index(workspace: Path) -> Index:
             raise GraphdbError(f"{path} was written by a newer graphdb-app. Upgrade graphdb-app.")
         if stored["format"] == 1:  # which stored every column, and its sources go on doing so
             stored["sources"] = {name: {**each, "keep": None} for name, each in stored["sources"].items()}
+        if stored["format"] < 3:  # which had one file of edges, however long
+            stored["sources"] = {
+                name: {**each, "edges": [each["edges"]]} for name, each in stored["sources"].items()
+            }
         return Index(**{**stored, "format": FORMAT})
     except (OSError, ValueError, KeyError, TypeError, AttributeError):
         raise GraphdbError(
@@ -148,7 +176,7 @@ def write(workspace: Path, index: Index, fresh: Mapping[str, bytes]) -> None:
     used = {
         each
         for source in index.sources.values()
-        for each in (source.edges, source.memo, *source.nodes.values())
+        for each in (*source.edges, source.memo, *source.nodes.values())
     }
     for name in used & fresh.keys():
         write_atomically(folder / f"{name}.parquet", fresh[name])
@@ -164,7 +192,7 @@ def write(workspace: Path, index: Index, fresh: Mapping[str, bytes]) -> None:
 def packed(source: Source, tables: Tables, fresh: dict[str, bytes]) -> Source:
     """The source with these tables, whose bytes are added to `fresh`."""
 
-    def pack(frame: pd.DataFrame) -> str:
+    def as_arrow(frame: pd.DataFrame) -> pa.Table:
         columns = {}
         for name, column in frame.items():
             try:
@@ -173,21 +201,27 @@ def packed(source: Source, tables: Tables, fresh: dict[str, bytes]) -> Source:
                 raise InputError(
                     f"{source.path or source.format}: Neo4j cannot store {name!r}: {error}."
                 ) from None
+        return pa.table(columns)
+
+    def pack(table: pa.Table) -> str:
         sink = pa.BufferOutputStream()
-        pq.write_table(pa.table(columns).combine_chunks(), sink, write_statistics=False)
+        pq.write_table(table.combine_chunks(), sink, write_statistics=False)
         return added(sink.getvalue().to_pybytes(), fresh)
 
-    latest = tables.edges["time"].max()
-    nodes = {label: pack(table) for label, table in sorted(tables.nodes.items())}
-    newest = None if pd.isna(latest) else float(latest)
-    changes = {"nodes": nodes, "edges": pack(tables.edges), "newest": newest, "empty": not size(tables)}
+    latest, edges = tables.edges["time"].max(), as_arrow(tables.edges)
+    parts = [edges[rows] for rows in chunks(len(edges), EDGES_PER_PART)] or [edges]
+    changes = {
+        "nodes": {label: pack(as_arrow(table)) for label, table in sorted(tables.nodes.items())},
+        "edges": tuple(parallel_map(pack, parts)),
+        "newest": None if pd.isna(latest) else float(latest),
+        "empty": not size(tables),
+    }
     return source.model_copy(update=changes)
 
 
 def added(data: bytes, fresh: dict[str, bytes]) -> str:
     """The name under which these bytes are now in `fresh`."""
-    name = hashlib.sha256(data).hexdigest()[:32]
-    fresh[name] = data
+    fresh[name := _name_of(data)] = data
     return name
 
 
@@ -196,18 +230,59 @@ def size(tables: Tables) -> int:
 
 
 def unpacked(workspace: Path, source: Source, fresh: Mapping[str, bytes]) -> Tables:
-    def unpack(name: str) -> pd.DataFrame:
-        path = home(workspace) / f"{name}.parquet"
-        try:
-            table = pq.ParquetFile(pa.BufferReader(fresh.get(name) or path.read_bytes())).read()
-        except (OSError, pa.ArrowException):
-            raise GraphdbError(
-                f"The saved tables of {source.path or source.format} are missing or damaged. Load it again."
-            ) from None
-        frame = table.to_pandas(types_mapper=_TYPES.get)
-        for field in table.schema:
-            if pa.types.is_list(field.type):
-                frame[field.name] = pd.Series(table[field.name].to_pylist(), dtype=object)
-        return frame
+    nodes = {label: _frame(workspace, source, fresh, [name]) for label, name in source.nodes.items()}
+    return Tables(nodes, edges_of(workspace, source, fresh))
 
-    return Tables({label: unpack(name) for label, name in source.nodes.items()}, unpack(source.edges))
+
+def edges_of(
+    workspace: Path, source: Source, fresh: Mapping[str, bytes], parts: slice = slice(None)
+) -> pd.DataFrame:
+    return _frame(workspace, source, fresh, source.edges[parts])
+
+
+def edges_among(
+    workspace: Path, source: Source, fresh: Mapping[str, bytes], wanted: Mapping[str, pd.Series]
+) -> pd.DataFrame:
+    """The edges that have one of the `wanted` texts in each of those columns."""
+    choices = {name: pa.array(texts, pa.large_string()) for name, texts in wanted.items()}
+
+    def read(file: pq.ParquetFile) -> pa.Table:
+        fits = pa.scalar(True)
+        for name, texts in choices.items():
+            fits = pc.and_(fits, pc.is_in(file.read([name])[name], texts))
+            if not pc.any(fits).as_py():  # as in most parts, whose other columns then stay packed
+                return file.schema_arrow.empty_table()
+        return file.read().filter(fits)
+
+    return _frame(workspace, source, fresh, source.edges, read)
+
+
+def _frame(
+    workspace: Path,
+    source: Source,
+    fresh: Mapping[str, bytes],
+    names: Sequence[str],
+    read: Callable[[pq.ParquetFile], pa.Table] = pq.ParquetFile.read,
+) -> pd.DataFrame:
+    def part(name: str) -> pa.Table:
+        return read(pq.ParquetFile(pa.BufferReader(_bytes(workspace, name, fresh))))
+
+    try:
+        table = pa.concat_tables(parallel_map(part, names))
+    except (OSError, pa.ArrowException):
+        raise GraphdbError(
+            f"The saved tables of {source.path or source.format} are missing or damaged. Load it again."
+        ) from None
+    frame = table.to_pandas(types_mapper=_TYPES.get)
+    for field in table.schema:
+        if pa.types.is_list(field.type):
+            frame[field.name] = pd.Series(table[field.name].to_pylist(), dtype=object)
+    return frame
+
+
+def _bytes(workspace: Path, name: str, fresh: Mapping[str, bytes]) -> bytes:
+    return fresh.get(name) or (home(workspace) / f"{name}.parquet").read_bytes()
+
+
+def _name_of(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:32]

@@ -10,7 +10,7 @@ from typing import Literal
 from graphdb_app.base import progress
 from graphdb_app.base.wording import listing
 from graphdb_app.errors import InputError
-from graphdb_app.sources.catalog import cutoff, finding, saved, versions
+from graphdb_app.sources.catalog import bookmarks, cutoff, finding, saved, versions
 from graphdb_app.sources.catalog.erasing import Expiry, Forgetting
 from graphdb_app.sources.catalog.finding import Found
 from graphdb_app.sources.catalog.saved import Draft, Index, Source, size
@@ -27,6 +27,7 @@ from graphdb_app.sources.tables.storable import storable
 from graphdb_app.sources.tables.words import word_list
 
 FAILURES_SHOWN, BOTS_SHOWN = 5, 20
+WHAT_TO_GIVE = "Give a git repository, a table or an export; `graphdb-app load --help` lists the formats."
 
 
 class CutOff(InputError):
@@ -155,8 +156,12 @@ class Update:
         options: SourceOptions,
         format: str | None = None,
         trusted: bool = True,
+        continues: bool = False,
     ) -> None:
-        """Take a reading as the source's new version. `format` is the key of a file's format."""
+        """Take a reading as the source's new version, or as the rows with which it `continues`.
+
+        `format` is the key of a file's format.
+        """
         old = self.sources.get(name)
         reading = storable(reading, name, options)
         given = reading.tables if source.plain else history.without_columns(reading.tables, options.ignore)
@@ -170,9 +175,13 @@ class Update:
             "forgotten_rows": size(given) - size(tables),
         }
         # A memo is of the whole source, forgotten people and expired rows included.
-        if reading.memo and not self.forgetting.forgotten.hashes and self.expiry.since is None:
+        if reading.memo and self._erases_nothing:
             changes["memo"] = saved.added(reading.memo, self.fresh)
-        source = saved.packed(source.model_copy(update=changes), self.expiry.retained(tables), self.fresh)
+        source = source.model_copy(update=changes)
+        if old and continues:
+            source = self.draft.extended(source, old, tables.edges)
+        else:
+            source = saved.packed(source, self.expiry.retained(tables), self.fresh)
         if not old and (moved := self._moved_from(source)):
             name, old = moved, self.sources[moved]
             self.entries = [
@@ -184,7 +193,7 @@ class Update:
         lines = [line for line in reading.lines if line[0] != KEEP or line[1] or line[2] not in stored]
         if bots := sorted({called or id for id, called in source.bots.items()}, key=str.casefold):
             lines.append(("skipped", None, f"taken for bots: {listing(bots, BOTS_SHOWN)}"))
-        join = versions.join_for(format, given, options.accumulate, old)
+        join = None if continues else versions.join_for(format, given, options.accumulate, old)
         is_new = old and old.stamp != source.stamp  # else the rules for bots have changed, not the file
         if (
             old
@@ -207,7 +216,7 @@ class Update:
             source = saved.packed(source.model_copy(update={"latest": latest}), tables, self.fresh)
             lines += kept
         twin = next((each for each, other in self.sources.items() if other.content == source.content), name)
-        notes = [] if size(reading.tables) else [f"{name} has no rows."]
+        notes = [] if size(reading.tables) or (continues and source.rows) else [f"{name} has no rows."]
         if twin != name and not notes:
             notes.append(f"{name} has the same content as {twin}, and counts once.")
         self.sources[name] = source
@@ -304,11 +313,11 @@ class Update:
             state = found.state(format)
             if name and old and old.stamp == replace(found, entries=(SourceOptions(),)).stamp(state):
                 self.sources[name] = old.model_copy(update={"state": state})  # which format 1 did not record
-            with accounts.marking(self.vouched, self.marked_bots):
-                reading = read_path(found.path, format, options, self.draft.memo(old))
+            further = self._further_rows(old, found.path, options) if old and format == TABLE else None
+            reading = further or self._whole(old, found.path, format, options)
             whole_lines = not cutoff.may_be_cut(found.path)
             # A file that was accepted as it is stays accepted.
-            if not whole_lines and not (old and old.stamp == found.stamp(state)):
+            if not whole_lines and not further and not (old and old.stamp == found.stamp(state)):
                 before = history.latest(self.draft.tables(old)) if old else None
                 had_line_end = bool(old and old.whole_lines)
                 if cutoff.is_cut(found.path, options[0].encoding, reading.tables, before, had_line_end):
@@ -327,7 +336,7 @@ class Update:
             stamp=found.stamp(state),
             state=state,
             entries=entries,
-            rows=size(reading.tables),
+            rows=size(reading.tables) + (old.rows if old and further else 0),
             whole_lines=whole_lines,
         )
         of_all_sheets = {
@@ -338,7 +347,27 @@ class Update:
             ),
         }
         merged = options[0].model_copy(update=of_all_sheets)
-        self.put(name or self._new_name(found), source, reading, merged, format, trusted)
+        self.put(name or self._new_name(found), source, reading, merged, format, trusted, bool(further))
+
+    def _further_rows(self, old: Source, path: Path, options: Sequence[SourceOptions]) -> Reading | None:
+        """What a table file has gained, if the saved tables are just what it had before."""
+        if old.latest or not self._erases_nothing:
+            return None
+        further = bookmarks.read_on(self.draft.memo(old), path, options)
+        return further if further and self.draft.is_intact(old) else None
+
+    def _whole(
+        self, old: Source | None, path: Path, format: str | None, options: Sequence[SourceOptions]
+    ) -> Reading:
+        with accounts.marking(self.vouched, self.marked_bots):
+            reading = read_path(
+                path, format, options, self.draft.memo(old) if old and not old.plain else None
+            )
+        return bookmarks.marked(reading, path, options) if format == TABLE else reading
+
+    @property
+    def _erases_nothing(self) -> bool:
+        return not self.forgetting.forgotten.hashes and self.expiry.since is None
 
     def _find(self) -> dict[str, Found]:
         return finding.find(self.folder, [*self.entries, *self.configured])
@@ -381,9 +410,11 @@ class Update:
 
     def _nothing_in(self, path: str) -> str:
         if not self._exists(path):
-            return f"{path} does not exist."
+            return f"{path} does not exist. Check the path: it starts at the current folder, or else at the workspace."
         skipped = [note for each in self.outcomes if each.state == "skipped" for note in each.notes]
-        return "\n".join([f"{path} holds nothing that can be loaded.", *skipped[:FAILURES_SHOWN]])
+        return "\n".join(
+            [f"{path} holds nothing that can be loaded.", *skipped[:FAILURES_SHOWN], WHAT_TO_GIVE]
+        )
 
     def _paths(self) -> set[str]:
         return {entry.path for entry in (*self.configured, *self.entries)}

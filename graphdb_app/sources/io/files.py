@@ -46,9 +46,12 @@ def read_text(path: Path, encoding: str | None = None, first: int | None = None)
     if not first and path.is_file():
         advice = "Split it into several files, or use a machine with more memory."
         memory.require(BYTES_PER_BYTE * path.stat().st_size, f"Reading {path.name}", advice)
-    data = read_bytes(path, first)
+    return decoded(path, read_bytes(path, first), encoding, "replace" if first else "strict")
+
+
+def decoded(path: Path, data: bytes, encoding: str | None, errors: str = "strict") -> str:
     try:
-        text = data.decode(encoding or json.detect_encoding(data), "replace" if first else "strict")
+        text = data.decode(encoding or json.detect_encoding(data), errors)
     except UnicodeError as error:
         line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise InputError(

@@ -15,7 +15,7 @@ import pandas as pd
 import pyarrow as pa
 
 from graphdb_app.errors import InputError
-from graphdb_app.sources.io.files import read_text, suffix
+from graphdb_app.sources.io.files import decoded, read_bytes, read_text, suffix
 from graphdb_app.sources.io.workbooks import read_sheets
 from graphdb_app.sources.options import SourceOptions
 
@@ -68,13 +68,14 @@ class Grid:
         """Without repeats of the header, as joined files have, or a footer; and how many those were."""
         repeats = self.cells[self.cells[0] == self.header[0]].fillna("").eq(self.header).all(axis=1)
         rows = repeats.index[repeats].tolist() if len(self.header) > 1 else []
-        if len(self.cells) > 1 and self._is_footer(self.cells.iloc[-1].dropna().tolist()):
+        if len(self.cells) > 1 and self.ends_like_a_footer():
             rows.append(self.cells.index[-1])
         lists = {at: column.drop(rows) for at, column in self.lists.items()}
         return (replace(self, cells=self.cells.drop(rows), lists=lists) if rows else self), len(rows)
 
-    def _is_footer(self, cells: list[str]) -> bool:
+    def ends_like_a_footer(self) -> bool:
         """A total, or a lone sentence such as `Exported on 3 May` under a column of single words."""
+        cells = self.cells.iloc[-1].dropna().tolist()
         if re.fullmatch(r"(?i)(grand |sub)?totals?\b[:\s\d]*", cells[0]):
             return not any(re.search(r"[^\W\d]", cell) for cell in cells[1:])
         prose = cells[0].count(" ") > 1 and not self.cells[0].iloc[:-1].str.contains(" ").any()
@@ -100,6 +101,15 @@ def read_grids(path: Path, options: SourceOptions, known: Collection[str] = ()) 
         ]
     text = read_text(path, options.encoding)
     return [_text_grid(path.name, text, names)] if text.strip() else []
+
+
+def grids_under_header(path: Path, rows: bytes, options: SourceOptions, known: Collection[str]) -> list[Grid]:
+    """As `read_grids`, if a text file had only these rows after its first line."""
+    header = read_bytes(path, HEAD_BYTES).partition(b"\n")[0]
+    if b"\0" in header or b"\r" in header[:-1]:  # UTF-16, or lines that end otherwise
+        return []
+    text = decoded(path, header + b"\n" + rows, options.encoding)
+    return [_text_grid(path.name, text, set(map(folded, known)))]
 
 
 def peek_header(path: Path, known: Collection[str] = (), encoding: str | None = None) -> list[str]:

@@ -12,6 +12,7 @@ NOBODY = (
     r"|anonymous|undisclosed.recipients:?)\)?|.*\[bot\]|(?:no-?reply|do-?not-?reply|mailer-daemon|postmaster)@.*"
 )
 """Placeholders and machines. Short words such as `none` and `TBD` are not here, since they may be ids."""
+BETWEEN_WORDS = r"[\s,._()\-]+"
 _UNSPACED = re.compile("[\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7a3]{3,}")
 
 
@@ -26,7 +27,7 @@ def words(name: str) -> list[str]:
     """Without case, accents or punctuation."""
     if not name.isascii():
         name = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name))
-    return [word for word in re.split(r"[\s,._()\-]+", re.sub("['’]", "", name.casefold())) if word]
+    return [word for word in re.split(BETWEEN_WORDS, re.sub("['’]", "", name.casefold())) if word]
 
 
 def name_key(name: str) -> str:

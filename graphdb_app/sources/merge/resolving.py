@@ -38,6 +38,8 @@ class Resolver:
     """The ends of edges that were left out as machines."""
     doubts: dict[str, pd.Series] = field(default_factory=dict)
     """By what happened: how often each reference was made."""
+    doubted: dict[str, pd.Index] = field(default_factory=dict)
+    """By what happened: the ends that it happened to."""
     shared_addresses: list[str] = field(default_factory=list)
 
     def resolve(self, ends: pd.DataFrame) -> pd.DataFrame:
@@ -76,7 +78,7 @@ class Resolver:
                 self._doubt("ids that differ only in letter case, kept apart", _case_twins(some))
             if listed:
                 self._doubt(
-                    f"references to a {label} that no table lists, now a node with only that id", some
+                    f"mentions of a {label.lower()} that no table lists; added with only that id", some
                 )
             self._add(label, bare, NAMED)
             found += [ids, bare]
@@ -181,6 +183,8 @@ class Resolver:
     def _doubt(self, what: str, ends: pd.DataFrame) -> None:
         if len(ends):
             self.doubts[what] = pd.concat([self.doubts.get(what), ends["uses"].set_axis(ends["given"])])
+            if "how" in ends:
+                self.doubted[what] = ends.index.append(self.doubted.get(what, ends.index[:0]))
 
 
 def _case_twins(ends: pd.DataFrame) -> pd.DataFrame:

@@ -3,18 +3,18 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
-from graphdb_app.base.tables import EDGE_COLUMNS, FORMER_IDS, Tables, no_edges
+from graphdb_app.base.tables import FORMER_IDS, Tables
 from graphdb_app.graph.core import PERSON
 from graphdb_app.sources.merge import clashes, disagreements, files, records, retention
 from graphdb_app.sources.merge.aliases import MARKS, Rows
+from graphdb_app.sources.merge.edges import between, counted, distinct_ends, stacked_edges, tidied
 from graphdb_app.sources.merge.identity import EXPORTED, LISTED, by_preference, emails, rows_named
 from graphdb_app.sources.merge.marks import marks_by_person, with_standing
 from graphdb_app.sources.merge.names import addresses, is_full_name
-from graphdb_app.sources.merge.resolving import CELL, END, EXACT, LINKED, Resolver
-from graphdb_app.sources.tables.plain import REFERENCE
+from graphdb_app.sources.merge.resolving import Resolver
+from graphdb_app.sources.merge.settled import Settled, Spellings, is_edge_list, sole_origins
 from graphdb_app.sources.tables.properties import stack
 from graphdb_app.sources.tables.values import among
 
@@ -37,6 +37,8 @@ class Wanted:
     """By label: how many nodes more than one source gives or mentions."""
     bots: dict[str, str]
     """By id, the names of those who were left out here as bots, and not already by a reader."""
+    settled: Settled
+    """What it takes to add events without building all this again."""
 
 
 def build(
@@ -63,21 +65,19 @@ def build(
             given.setdefault(label, []).append(
                 table.assign(_origin=name, _rank=LISTED if name in plain else EXPORTED)
             )
-    edges = stack([no_edges(), *(sources[name].edges.assign(origin=name) for name in names)])
-    edges = edges.assign(
-        **{name: _nothing(edges) for name in ("origin", "record", REFERENCE) if name not in edges}
-    )
+    edges = stacked_edges({name: tables.edges for name, tables in sources.items()})
+    column_types = edges.dtypes.astype("str").to_dict()
 
     stacked = {label: stack(tables) for label, tables in given.items()}
     today = _todays_ids(stacked.get(PERSON))
     aliases = tuple((today.get(alias, alias), today.get(id, id)) for alias, id in aliases)
     marks = tuple((today.get(id, id), mark) for id, mark in marks)
-    resolver = Resolver(stacked, aliases, marks)
-    ends, codes = _distinct_ends(edges, plain)
+    resolver = Resolver(dict(stacked), aliases, marks)
+    ends, codes = distinct_ends(edges, plain)
     found = resolver.resolve(ends)
     people = resolver.nodes[PERSON].assign(_person=resolver.known_as(resolver.nodes[PERSON]["id"]))
     listed, edges, disputes = disagreements.settled(
-        resolver.nodes | {PERSON: people}, _between(edges, codes, found), names
+        resolver.nodes | {PERSON: people}, between(edges, codes, found), names
     )
     accounts = listed[PERSON].assign(_certain=listed[PERSON]["id"].map(resolver.certain).fillna(-1))
     marked = marks_by_person(accounts, marks)
@@ -88,9 +88,7 @@ def build(
         listed[PERSON] = listed[PERSON][~among(accounts["_person"], bots)]
         for end in ("source", "target"):
             edges = edges[~((edges[f"{end}_label"] == PERSON) & among(edges[end], bots))]
-    edges = records.events_once(records.facts_once(edges))
-    edges = edges[edges["weight"] != 0].drop(columns=["record", REFERENCE])
-    edges = edges[[*EDGE_COLUMNS, "origin", *sorted(set(edges) - {*EDGE_COLUMNS, "origin"})]]
+    edges = counted(edges)
 
     meant = ends[["label", "given"]].assign(id=found["id"][~found.index.duplicated()])
     nodes = {
@@ -106,14 +104,29 @@ def build(
         else {}
     )
     references = meant[meant["label"] == PERSON][["given", "id"]]
+    origins = _origins(resolver.nodes | {PERSON: accounts.assign(id=accounts["_person"])}, ends, found)
+    other_types = {
+        type
+        for name in names
+        if not is_edge_list(sources[name], name in plain)
+        for type in sources[name].edges["type"].unique()
+    }
+    settled = Settled(
+        Spellings.of(stacked.get(PERSON), accounts, ends, found, resolver, bots),
+        origins.get(PERSON, pd.Series(index=pd.Index([], "str"), dtype="str")),
+        [name for name in names if is_edge_list(sources[name], name in plain)],
+        other_types,
+        column_types,
+    )
     return Wanted(
-        files.joined(Tables(nodes, _tidied(edges))),
+        files.joined(Tables(nodes, tidied(edges))),
         accounts,
         references,
         doubts | disputes | resolver.doubts,
         resolver.shared_addresses,
-        _matched(resolver.nodes | {PERSON: accounts.assign(id=accounts["_person"])}, ends, found),
+        {label: several for label, each in origins.items() if (several := int(each.isna().sum()))},
         dict.fromkeys(resolver.bots, "") | dict(names_of),
+        settled,
     )
 
 
@@ -133,62 +146,18 @@ def _todays_ids(people: pd.DataFrame | None) -> dict[str, str]:
     return dict(zip(former, former.index, strict=True))
 
 
-def _matched(nodes: Mapping[str, pd.DataFrame], ends: pd.DataFrame, found: pd.DataFrame) -> dict[str, int]:
+def _origins(
+    nodes: Mapping[str, pd.DataFrame], ends: pd.DataFrame, found: pd.DataFrame
+) -> dict[str, pd.Series]:
+    """By label and id: the source that gives or mentions the node, or nothing if several do."""
     mentioned = found.assign(_origin=ends["origin"].array.take(found.index.to_numpy(int)))
-    given = [rows[["id", "_origin"]].assign(label=label) for label, rows in nodes.items()]
-    seen = pd.concat([mentioned, *given]).dropna().drop_duplicates()
-    counts = seen[seen.duplicated(["label", "id"])].groupby("label")["id"].nunique()
-    return {label: int(count) for label, count in counts.items()}
-
-
-def _nothing(table: pd.DataFrame) -> pd.Series:
-    return pd.Series(index=table.index, dtype="str")
-
-
-def _distinct_ends(edges: pd.DataFrame, plain: Collection[str]) -> tuple[pd.DataFrame, np.ndarray]:
-    """The distinct ends, and the number among them of each edge's source (row 0) and target (row 1)."""
-    usual = np.select(
-        [edges[REFERENCE].notna(), edges["origin"].isin(list(plain)), edges["record"].notna()],
-        [EXACT, END, LINKED],
-        EXACT,
-    )
-    both = pd.concat(
-        pd.DataFrame(
-            {
-                "label": edges[f"{end}_label"],
-                "given": edges[end],
-                "origin": edges["origin"],
-                "how": np.where(edges[REFERENCE] == end, CELL, usual),
-            }
-        )
-        for end in ("source", "target")
-    )
-    groups = both.groupby(["label", "given", "how", "origin"])
-    return groups.size().reset_index(name="uses"), groups.ngroup().to_numpy().reshape(2, -1)
-
-
-def _between(edges: pd.DataFrame, codes: np.ndarray, found: pd.DataFrame) -> pd.DataFrame:
-    """The edges between the nodes that their ends turned out to be."""
-    rows = pd.DataFrame({"row": np.arange(len(edges)), "source": codes[0], "target": codes[1]})
-    for end in ("source", "target"):
-        rows = rows.merge(pd.DataFrame({end: found.index.astype(int), f"{end}_at": np.arange(len(found))}))
-    # Only an edge list can tie a node to itself, and only by saying so: not by way of two spellings.
-    same = found.groupby(["label", "id"]).ngroup().to_numpy()
-    rows = rows[(same[rows["source_at"]] != same[rows["target_at"]]) | (rows["source"] == rows["target"])]
-    settled = {
-        name: found[column].array.take(rows[f"{end}_at"].to_numpy())
-        for end in ("source", "target")
-        for name, column in ((end, "id"), (f"{end}_label", "label"))
-    }
-    return edges.drop(columns=list(settled)).iloc[rows["row"]].reset_index(drop=True).assign(**settled)
-
-
-def _tidied(edges: pd.DataFrame) -> pd.DataFrame:
-    edges = edges.drop(
-        columns=[name for name in edges.columns[len(EDGE_COLUMNS) + 1 :] if edges[name].isna().all()]
-    )
-    edges = edges.astype({name: "str" for name in edges if edges[name].dtype.kind in "OMb"})
-    return edges.reset_index(drop=True)
+    origins = {}
+    for label, rows in nodes.items():
+        seen = pd.concat(
+            each[["id", "_origin"]] for each in (rows, mentioned[mentioned["label"] == label])
+        ).dropna()
+        origins[label] = sole_origins(seen["id"], seen["_origin"])
+    return origins
 
 
 def _one_row_each(rows: pd.DataFrame) -> pd.DataFrame:

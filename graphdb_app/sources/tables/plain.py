@@ -19,6 +19,7 @@ from graphdb_app.sources.tables.layouts import DATES, LAYOUTS
 from graphdb_app.sources.tables.ratings import with_ratings
 from graphdb_app.sources.tables.recognition import explaining
 from graphdb_app.sources.tables.recognition.kinds import Recognised
+from graphdb_app.sources.tables.row_by_row import is_row_by_row
 from graphdb_app.sources.tables.storable import check_keys, check_names
 from graphdb_app.sources.tables.table import Table
 
@@ -52,7 +53,13 @@ def read_table(recognised: Recognised, path: str) -> Reading:
     ]
     notes = [*table.notes, *explaining.warnings(recognised, path)]
     return Reading(
-        recognised.format, tables, +table.skipped, notes, tuple(dict.fromkeys(table.left_out)), lines
+        recognised.format,
+        tables,
+        +table.skipped,
+        notes,
+        tuple(dict.fromkeys(table.left_out)),
+        lines,
+        row_by_row=table.kind == "edges" and is_row_by_row(recognised, table, tables.edges),
     )
 
 
