@@ -35,6 +35,7 @@ class Workspace(Questions):
     status = monitoring.status
     runs = monitoring.runs
     report = reporting.report
+    digest = reporting.digest
     export = reporting.export
     query = querying.query
     clean = querying.clean

@@ -1,9 +1,11 @@
-"""`report` and `export`."""
+"""`report`, `digest` and `export`."""
 
+import logging
 from pathlib import Path
-from typing import Unpack
+from typing import TYPE_CHECKING, Literal, Unpack
 
-from graphdb_app.base import parallel
+from graphdb_app.base import notes, parallel
+from graphdb_app.base.times import Moment
 from graphdb_app.catalogue.options import File
 from graphdb_app.config import validated
 from graphdb_app.engine.core import Engine
@@ -11,6 +13,9 @@ from graphdb_app.engine.session import Session
 from graphdb_app.errors import InputError
 from graphdb_app.graph.selection import Selection
 from graphdb_app.workspace.keywords import Selecting
+
+if TYPE_CHECKING:
+    from graphdb_app.report.findings import Finding
 
 
 def report(
@@ -47,6 +52,43 @@ def report(
     with parallel.threads(threads):
         self.reading(write)
     return file
+
+
+def findings_of(
+    engine: Engine, *, threads: int | None = None, **selection: Unpack[Selecting]
+) -> list["Finding"]:
+    """What the report leads with, the worst first."""
+    from graphdb_app.report.findings import findings
+    from graphdb_app.report.opening import Privacy, study_of
+
+    chosen = validated(Selection, dict(selection))
+    # The report has given the warnings already.
+    with parallel.threads(threads), notes.collecting(logging.CRITICAL):
+        return engine.reading(lambda session: findings(study_of(session, chosen, Privacy())))
+
+
+def digest(
+    self: Engine,
+    since: Moment | None = None,
+    *,
+    until: Moment | None = None,
+    period: Literal["week", "quarter"] = "week",
+    out: File | None = None,
+    threads: int | None = None,
+) -> str:
+    """What changed and what to do, as Markdown: `since` a date, or else in the `period` up to `until` or today.
+
+    With `out`, it is also written to that file. Nothing is stored.
+    """
+    from graphdb_app.report.digest import writing
+
+    file = None if out is None else writing.destination(self.files, out)
+    self.require_database()
+    with parallel.threads(threads):
+        text = self.reading(lambda session: writing.digest_of(session, period, since, until))
+    if file:
+        writing.save(self.files, file, text)
+    return text
 
 
 def export(
