@@ -59,7 +59,7 @@ def readable(rows: pd.DataFrame, command: str) -> pd.DataFrame:
         return rows
     names, rows = rows.attrs.get("names", {}), rows.copy(deep=False)
     rows.attrs = {}  # pandas would copy them at each step
-    ending = _holdings(rows) if command in ("load", "unload") else ""
+    ending = holdings(rows) if command in ("load", "unload") else ""
     rewrite = _REWRITES.get(command.split()[0])
     rows = rewrite(rows) if rewrite else _named(rows, names)
     for name in list(rows):
@@ -133,7 +133,8 @@ def _sources(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.assign(count=rows["count"].mask(rows["what"] == "source"))
 
 
-def _holdings(summary: pd.DataFrame) -> str:
+def holdings(summary: pd.DataFrame) -> str:
+    """What the graph holds after a load, as a sentence."""
     nodes = summary[summary["what"] == "nodes"].sort_values(
         "name", key=lambda names: names != "Person", kind="stable"
     )

@@ -39,7 +39,7 @@ def demo(cli, wipe, cypher, tmp_path_factory):
         outcome = cli(Workspace(folder), "demo")
         assert outcome.status == 0, outcome.err
         with Workspace(folder / "graphdb-demo") as workspace:
-            yield workspace, outcome.out
+            yield workspace, outcome.err + outcome.out
     finally:
         Workspace(folder / "graphdb-demo").db_stop()
     assert not cypher("MATCH (n) WHERE NOT n:_GraphdbLock RETURN n")
@@ -52,9 +52,10 @@ def there(demo, monkeypatch):
 
 
 def test_the_demo_prints_answers_and_commands_that_work(demo, there, cli):
-    assert there.rank(top=1)["name"][0] in demo[1]
-    for area, state in (("radio/", "orphaned"), ("power/", "one-person"), (r"\S+", "shared")):
-        assert re.search(rf"^{area} +{state} ", demo[1], re.MULTILINE)
+    assert len(demo[1].splitlines()) <= 45
+    assert re.findall(r"^(\d)\. ", demo[1], re.MULTILINE) == ["1", "2", "3"]
+    assert "knows radio/" in demo[1] and "knows power/" in demo[1]
+    assert (there.folder / "report.html").as_uri() in demo[1]
     assert (there.folder / "report.html").stat().st_size > 10_000
     suggested = [
         shlex.split(line)[3:] for line in demo[1].splitlines() if line.startswith("  graphdb-app -C")
