@@ -14,8 +14,8 @@ from graphdb_app.store.schema import Cypher
 from graphdb_app.store.statements import statement
 
 LARGEST_DIMENSION = 4_096
-SEARCHED_AT_LEAST = 100
-"""The index is approximate: asked for 100, it finds nearly all of the true nearest ten."""
+SEARCHED_AT_LEAST = 400
+"""The index is approximate: asked for 400, it finds nearly all of the true nearest ten."""
 
 
 def index_name(label: str, name: str) -> str:
