@@ -26,6 +26,7 @@ from graphdb_app.store.failures import ConnectionLost
 from graphdb_app.store.runs import Run, read_runs, save_run
 from graphdb_app.store.state import read_state
 from graphdb_app.sync import erasure, steps
+from graphdb_app.sync.digest import rewrite_digest
 from graphdb_app.sync.loading import store
 from graphdb_app.sync.steps import Step
 
@@ -100,6 +101,8 @@ class Job:
         self._snapshot(erased)
         if session.files.config.report:
             self._attempt("report", partial(self._report, session.files.config.report, erased))
+        if session.files.config.digest:
+            self._attempt("digest", partial(rewrite_digest, session))
         if erased:
             erasure.mark(session.files, "server")
 
