@@ -17,15 +17,13 @@ from graphdb_app.sources.live import copies
 from graphdb_app.sources.merge.clashes import kept_apart
 from graphdb_app.sources.options import SourceOptions
 from graphdb_app.sources.reading import Reading
-from graphdb_app.sources.systems import EXPORTS, from_networkx
+from graphdb_app.sources.systems import EXPORTS, FETCHED, READERS, from_networkx
 from graphdb_app.sources.tables import layouts
 from graphdb_app.sources.tables.plain import read_table
 from graphdb_app.sources.tables.properties import stack
 from graphdb_app.sources.tables.recognition import explaining, kinds
 
 TABLE = "table"
-FETCHED = "fetched"
-"""The records that were fetched from a tracker or a feed."""
 LOOK_FIRST_BYTES = 20 * 2**20
 """A larger file that was found in a folder is read only if its start is a table of ours."""
 
@@ -57,7 +55,7 @@ def read_path(
     if format is None:
         raise Unrecognised(seems.unreadable(path))
     if format != TABLE:
-        return EXPORTS[format].read(path, options[0], memo)
+        return READERS[format].read(path, options[0], memo)
     first = options[0]
     is_named = Path(first.path).name == path.name
     if suffix(path) in DELIMITED and not is_named and path.stat().st_size > LOOK_FIRST_BYTES:

@@ -94,8 +94,8 @@ def fetched(
     finally:
         for folder in new:
             # A mistyped address leaves nothing behind, but saved pages stay for the next attempt.
-            has_pages = any(folder.rglob(f"*{copies.RECORDS}{copies.UNFINISHED}"))
-            if dry_run or not (has_pages or any(copies.within(folder))):
+            held = copies.within(folder, unfinished=True)
+            if dry_run or all(each.name.endswith(copies.HISTORY + copies.UNFINISHED) for each in held):
                 copies.remove(folder)
         with suppress(OSError):
             copies.home(catalog.folder).rmdir()
@@ -128,16 +128,20 @@ def abandon(catalog: "Catalog", address: str, dry_run: bool) -> bool:
 
 
 def forget_in_copies(engine: Engine) -> list[tuple[str, str]]:
-    """The copies that may still hold someone who was forgotten. Any commit message or file may name them."""
-    return [
-        (
-            copy.relative_to(engine.folder).as_posix(),
-            f"a private copy, with whole commit messages: `unload {copies.name_of(engine.folder, copy)}` deletes it",
-        )
-        for address in copies.addresses(engine.folder)
-        for copy in copies.within(copies.folder_of(engine.folder, address))
-        if copy.is_dir()
-    ]
+    """Erase those who are forgotten from the fetched records. Gives the repositories, which cannot be changed."""
+    from graphdb_app.sources.live import erasing, records
+
+    catalog, places = engine.files.catalog(), []
+    forgotten = _settings(engine, catalog).forgotten
+    for address in copies.addresses(engine.folder):
+        for copy in copies.within(copies.folder_of(engine.folder, address), unfinished=True):
+            if copy.is_dir():
+                note = f"a private copy with whole commit messages: `unload {address}` deletes it"
+                places.append((copy.relative_to(engine.folder).as_posix(), note))
+            elif copy.stat().st_size:
+                with records.writing(copy) as held:
+                    erasing.keep_out(held, forgotten)
+    return places
 
 
 def prune(catalog: "Catalog") -> None:

@@ -15,7 +15,7 @@ from graphdb_app.sources.io.limits import stamp
 from graphdb_app.sources.live import addresses, copies
 from graphdb_app.sources.merge.aliases import ALIASES, MARKS
 from graphdb_app.sources.options import SourceOptions
-from graphdb_app.sources.systems import EXPORTS
+from graphdb_app.sources.systems import READERS
 
 OWN_OUTPUT = (
     "source,target,rank,score,reason",
@@ -52,8 +52,8 @@ class Found:
 
     def state(self, format: str | None) -> str:
         """Changes with the file."""
-        if format in EXPORTS:
-            return EXPORTS[format].fingerprint(self.path)
+        if format in READERS:
+            return READERS[format].fingerprint(self.path)
         return stamp([self.path], self.path.stat().st_ctime_ns)
 
     def stamp(self, state: str) -> str:

@@ -69,13 +69,15 @@ def name_of(workspace: Path, copy: Path) -> str:
     return unquote("/".join(copy.with_suffix("").relative_to(home(workspace)).parts[1:]))
 
 
-def within(folder: Path) -> Iterator[Path]:
-    """The copies that can be read."""
+def within(folder: Path, *, unfinished: bool = False) -> Iterator[Path]:
+    """The copies that can be read, and perhaps the `unfinished` ones too."""
     for child in sorted(folder.glob("*")):
-        if child.suffix == HISTORY or (child.suffix == RECORDS and child.is_file()):
-            yield child
-        elif child.is_dir() and not child.name.endswith(HISTORY + UNFINISHED):
-            yield from within(child)
+        name = child.name.removesuffix(UNFINISHED)
+        if name.endswith(HISTORY) or (name.endswith(RECORDS) and child.is_file()):
+            if unfinished or name == child.name:
+                yield child
+        elif child.is_dir():
+            yield from within(child, unfinished=unfinished)
 
 
 def read_state(folder: Path) -> State:

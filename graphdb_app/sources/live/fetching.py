@@ -1,11 +1,13 @@
 """Bringing the copies of one address up to date."""
 
+from importlib import import_module
+
 from filelock import FileLock, Timeout
 
 from graphdb_app.base.times import to_seconds
 from graphdb_app.errors import GraphdbError, InputError
 from graphdb_app.sources.live import addresses, copies, services
-from graphdb_app.sources.live.run import Run, Settings
+from graphdb_app.sources.live.run import Run, Settings, explained, understanding
 from graphdb_app.sources.options import SourceOptions
 
 
@@ -30,9 +32,10 @@ def fetch(entry: SourceOptions, settings: Settings, *, pending: bool = False) ->
             copies.write_state(folder, state)
             run = Run(address, settings, folder, state, to_seconds(entry.since) if entry.since else None)
             try:
-                _fetch(run)
+                with understanding():
+                    _fetch(run)
             except GraphdbError as error:
-                run.problems.append(str(error))
+                run.problems.append(explained(error))
             state.problems = run.problems
             copies.write_state(folder, state)
     except Timeout:
@@ -43,6 +46,14 @@ def fetch(entry: SourceOptions, settings: Settings, *, pending: bool = False) ->
 
 
 def _fetch(run: Run) -> None:
+    if run.state.kind != "git":
+        module = "feeds" if run.state.kind == "calendar" else run.state.kind
+        import_module(f"{__package__}.{module}").fetch(run)
+        return
     token = services.token_for_git(run.address, run.settings.environment)
     if not run.history(run.address.name, run.address, token) and not run.problems:
         run.notes.append(f"{run.address.text} has no commits yet.")
+    if run.problems and run.address.scheme in addresses.WEB and not run.address.path.endswith(".git"):
+        run.problems.append(
+            "If this is GitHub, GitLab or Jira, name the server in GH_HOST, GITLAB_HOST or JIRA_URL."
+        )

@@ -65,6 +65,9 @@ EXPORTS: dict[str, Format] = {
     "edgelist": Format("graphs.edgelist", "edgelist"),
 }
 """In the order in which to try them, all before plain tables."""
+FETCHED = "fetched"
+READERS = EXPORTS | {FETCHED: Format("live.reading", "")}
+"""Also that of the records which were fetched from a tracker or a feed. They are known by where they lie."""
 
 
 def from_networkx(graph: Any, options: SourceOptions) -> Reading:

@@ -1,6 +1,7 @@
 """An iCalendar file: who met whom, and when. No title, place or description is kept."""
 
 import hashlib
+import math
 import time
 from collections import defaultdict
 from collections.abc import Iterator
@@ -18,9 +19,11 @@ from graphdb_app.sources.io.files import read_text
 from graphdb_app.sources.options import SourceOptions
 from graphdb_app.sources.reading import Reading
 from graphdb_app.sources.systems.accounts import LIST, looks_like_list
-from graphdb_app.sources.systems.builder import FEW, Builder, Node
+from graphdb_app.sources.systems.builder import FEW, Builder
 
 Event = Any
+Meeting = dict[str, Any]
+"""Its `record`, its `time`, and its `guests`, each with a `name` and with their address as the `login`."""
 _EARLIEST = datetime(1990, 1, 1, tzinfo=UTC)
 _ROOM = "rooms and equipment"
 _NO_MEETING = ("SECONDLY", "MINUTELY", "HOURLY")
@@ -28,26 +31,51 @@ _NO_MEETING = ("SECONDLY", "MINUTELY", "HOURLY")
 
 
 def read(path: Path, options: SourceOptions) -> Reading:
-    builder, text = Builder("iCalendar"), read_text(path, options.encoding)
-    if not text.rstrip().upper().endswith("END:VCALENDAR"):
-        raise InputError(f"{path} does not end with END:VCALENDAR. Is the file cut short?")
-    with limits.expecting("a calendar", path):
-        calendars = Calendar.from_ical(text.strip().encode(), multiple=True)
-        events = [event for calendar in calendars for event in calendar.walk("VEVENT")]
-        # A series may have no end, and the file knows nothing of what happened after it was saved.
-        stamps = (_seconds(event["DTSTAMP"].dt) for event in events if "DTSTAMP" in event)
-        until = datetime.fromtimestamp(min(time.time(), max([path.stat().st_mtime, *stamps])), UTC)
-        seen: set[str] = set()
-        for calendar in calendars:
-            calendar.subcomponents = [*calendar.walk("VTIMEZONE"), *_meetings(calendar, builder)]
-            for meeting in recurring_ical_events.of(calendar).between(_EARLIEST, until):
-                _add(meeting, builder, seen)
-    if events and not any("ATTENDEE" in event for event in events):
-        builder.notes.append(
-            f"{path.name} names no guests, so it gives no ties. A calendar that Outlook publishes has none: "
-            "export it as a file, with full details."
-        )
+    builder = Builder("iCalendar")
+    for meeting in Meetings(read_text(path, options.encoding), path, path.stat().st_mtime, builder).found:
+        add_meeting(meeting, builder)
     return builder.reading()
+
+
+class Meetings:
+    """The meetings of a calendar up to when it was `saved`. The `builder` is told what is left out."""
+
+    def __init__(self, text: str, where: Path, saved: float, builder: Builder) -> None:
+        if not text.rstrip().upper().endswith("END:VCALENDAR"):
+            raise InputError(f"{where} does not end with END:VCALENDAR. Is the file cut short?")
+        self.found: list[Meeting] = []
+        seen: set[str] = set()
+        with limits.expecting("a calendar", where):
+            calendars = Calendar.from_ical(text.strip().encode(), multiple=True)
+            events = [event for calendar in calendars for event in calendar.walk("VEVENT")]
+            # A series may have no end, and the file knows nothing of what happened after it was saved.
+            stamps = (_seconds(event["DTSTAMP"].dt) for event in events if "DTSTAMP" in event)
+            until = datetime.fromtimestamp(min(time.time(), max([saved, *stamps])), UTC)
+            single = (each for each in events if "RRULE" not in each and not _is_unusable(each))
+            self.first_single = min((_seconds(each["DTSTART"].dt) for each in single), default=math.inf)
+            """When the earliest event that is no series starts."""
+            self.series = {_series(event) for event in events if "UID" in event}
+            for calendar in calendars:
+                calendar.subcomponents = [*calendar.walk("VTIMEZONE"), *_meetings(calendar, builder)]
+                for event in recurring_ical_events.of(calendar).between(_EARLIEST, until):
+                    self.found += filter(None, [_meeting(event, builder, seen)])
+        self.has_guests = any("ATTENDEE" in event for event in events)
+        if events and not self.has_guests:
+            builder.notes.append(
+                f"{where.name} names no guests, so it gives no ties. A calendar that Outlook publishes has none: "
+                "export it as a file, with full details."
+            )
+
+
+def add_meeting(meeting: Meeting, builder: Builder) -> None:
+    people = [
+        builder.person(f"mail:{each['login']}", each["name"], each["login"]) for each in meeting["guests"]
+    ]
+    present = [person for person in people if person]
+    for one, other in combinations(present, 2):
+        builder.link(
+            one, "MET", other, meeting["time"], meeting["record"], min(1.0, FEW / (len(present) - 1))
+        )
 
 
 def _meetings(calendar: Any, builder: Builder) -> Iterator[Event]:
@@ -100,11 +128,11 @@ def _seconds(moment: date) -> float:
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
 
 
-def _add(meeting: Event, builder: Builder, seen: set[str]) -> None:
+def _meeting(meeting: Event, builder: Builder, seen: set[str]) -> Meeting | None:
     start = meeting["DTSTART"].dt
-    # One meeting is in each guest's calendar. Some programs make the UID of the title, so it is hashed.
+    # One meeting is in each guest's calendar.
     occurrence = _seconds(meeting.get("RECURRENCE-ID", meeting["DTSTART"]).dt)
-    record = f"ics:{hashlib.sha256(str(meeting['UID']).encode()).hexdigest()[:24]}/{occurrence:.0f}"
+    record, found = f"{_series(meeting)}/{occurrence:.0f}", None
     if record in seen:
         builder.skipped["meetings stored twice"] += 1
     elif _is_private(meeting):
@@ -114,13 +142,15 @@ def _add(meeting: Event, builder: Builder, seen: set[str]) -> None:
     elif not isinstance(start, datetime) and str(meeting.get("TRANSP", "")).upper() == "TRANSPARENT":
         builder.skipped["all-day notices, such as of a holiday"] += 1
     elif (guests := _guests(meeting, builder)) and not builder.is_crowd(list(guests)[1:]):
-        people: list[Node | None] = [
-            builder.person(f"mail:{each}", guests[each], each) for each in sorted(guests)
-        ]
-        present = [person for person in people if person]
-        for one, other in combinations(present, 2):
-            builder.link(one, "MET", other, _seconds(start), record, min(1.0, FEW / (len(present) - 1)))
+        present = [{"login": each, "name": guests[each]} for each in sorted(guests)]
+        found = {"record": record, "time": _seconds(start), "guests": present}
     seen.add(record)
+    return found
+
+
+def _series(event: Event) -> str:
+    """Some programs make the UID of the title, so it is hashed."""
+    return f"ics:{hashlib.sha256(str(event['UID']).encode()).hexdigest()[:24]}"
 
 
 def _guests(meeting: Event, builder: Builder) -> dict[str, str]:

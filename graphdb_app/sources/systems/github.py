@@ -1,6 +1,7 @@
 """GitHub issues and pull requests, as `gh ... list --json` or the REST API writes them."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from graphdb_app.sources.io.files import read_text
 from graphdb_app.sources.options import SourceOptions
 from graphdb_app.sources.reading import Reading
 from graphdb_app.sources.systems.accounts import BOT, PLACEHOLDER
-from graphdb_app.sources.systems.builder import Builder, Node, iso_seconds
+from graphdb_app.sources.systems.builder import UNDATED, Builder, Node, iso_seconds
 from graphdb_app.sources.tables.states import is_dropped
 
 Item = dict[str, Any]
@@ -43,7 +44,7 @@ _PEOPLE_FIELDS = {
 
 
 def read(path: Path, options: SourceOptions) -> Reading:
-    site = _Site(_repository_by_name(path))
+    site = Site("GitHub JSON", unnamed=_repository_by_name(path))
     pages = limits.json_values(read_text(path, options.encoding), path)
     with limits.expecting("a list of GitHub issues or pull requests", path):
         items = [item for page in pages for item in _items(page)]
@@ -70,14 +71,13 @@ def read(path: Path, options: SourceOptions) -> Reading:
     return site.reading()
 
 
-def references(text: str, repository: str) -> dict[Node, bool]:
+def references(text: str, repository: str, site: "type[Site] | None" = None) -> dict[Node, bool]:
     """The items that a text names, and whether it says that it closes them."""
+    site = site or Site
     found: dict[Node, bool] = {}
-    if "#" in text or "https://" in text:
-        for match in _REFERENCE.finditer(text):
-            scope = (match["repository"] or match["linked"] or repository).lower()
-            task = ("Task", f"github:{scope}#{match['number']}")
-            found[task] = found.get(task) or bool(match["closes"])
+    for scope, number, closes in site.named_items(text):
+        task = ("Task", f"{site.system}:{scope or repository}{number}")
+        found[task] = found.get(task) or closes
     return found
 
 
@@ -124,31 +124,55 @@ def _was_dropped(item: Item, pull: bool) -> bool:
     return any(map(is_dropped, [item.get("stateReason") or item.get("state_reason") or "", *labels]))
 
 
-class _Site:
-    def __init__(self, unnamed: str) -> None:
-        self.builder = Builder("GitHub JSON")
-        self.unnamed = unnamed
+class Site:
+    """Turns items into tables. Their repository is `known`, or each names its own, or else it is `unnamed`."""
+
+    system = "github"
+    mention = _MENTION
+
+    def __init__(self, format: str, known: str = "", unnamed: str = "") -> None:
+        self.builder = Builder(format)
+        self.known, self.unnamed = known, unnamed
+        self.addresses: dict[Node, set[str]] = defaultdict(set)
         self.doubted = False
         self.capped: list[str] = []
         self.tasks: set[Node] = set()
         self.logins: dict[str, Node | None] = {}
         self.mentions: list[tuple[Node, list[str], float, str]] = []
 
+    @staticmethod
+    def named_items(text: str) -> Iterator[tuple[str, str, bool]]:
+        """Of each item that a text names: its repository if given, its `#number`, and whether it is closed."""
+        for found in _REFERENCE.finditer(text) if "#" in text or "https://" in text else ():
+            scope = (found["repository"] or found["linked"] or "").lower()
+            yield scope, f"#{found['number']}", bool(found["closes"])
+
+    @classmethod
+    def gist(cls, text: str) -> str:
+        """A text that mentions the same people and names the same items, and says nothing else."""
+        prose = _NOT_PROSE.sub(" ", text)
+        items = ("closes " * closes + scope + number for scope, number, closes in cls.named_items(prose))
+        return " ".join(dict.fromkeys([*(f"@{login}" for login in cls.mention.findall(prose)), *items]))
+
     def person(self, account: Item | None) -> Node | None:
         if not account:
             return None
         login = (account.get("login") or "").removeprefix("app/").removesuffix("[bot]")
         if login.lower() in ("", "ghost"):
-            self.builder.exclude("github:ghost", PLACEHOLDER)
+            self.builder.exclude(f"{self.system}:ghost", PLACEHOLDER)
             return None
-        id = f"github:{login.lower()}"
+        id = f"{self.system}:{login.lower()}"
         if account.get("is_bot") or account.get("type") == "Bot" or login != account["login"]:
             self.builder.exclude(id, BOT)
         person = self.builder.person(id, account.get("name") or "", account.get("email") or "", login)
         self.logins[login.lower()] = person
+        if person and account.get("signs"):  # the address of their commits
+            self.addresses[person].add(account["signs"].lower())
         return person
 
     def repository(self, item: Item) -> str:
+        if self.known:
+            return self.known.lower()
         for holder in (item, *_listed(item, "comments")):
             if found := _URL.search(holder.get("html_url") or holder.get("url") or ""):
                 return found[1].lower()
@@ -162,13 +186,18 @@ class _Site:
             )
         return self.unnamed
 
+    def ids(self, repository: str, number: int, pull: bool) -> tuple[str, Node]:
+        """An item's id, and its project."""
+        project = self.builder.node("Project", f"github:{repository}", name=repository)
+        return f"{project[1]}#{number}", project
+
     def add(self, item: Item) -> None:
         builder, repository = self.builder, self.repository(item)
-        id = f"github:{repository}#{int(item['number'])}"
+        pull = bool(_PULL_FIELDS & item.keys()) or "/pull/" in (item.get("html_url") or item.get("url") or "")
+        id, project = self.ids(repository, int(item["number"]), pull)
         if ("Task", id) in self.tasks:
             builder.skipped["items listed twice"] += 1
             return
-        pull = bool(_PULL_FIELDS & item.keys()) or "/pull/" in (item.get("html_url") or item.get("url") or "")
         created = _time(item, "createdAt", "created_at")
         merged = _time(item.get("pull_request") or item, "mergedAt", "merged_at")
         state = "merged" if merged > 0 else (item.get("state") or "").lower()
@@ -190,11 +219,10 @@ class _Site:
             done=next((time for time in (closed, updated, created) if finished and time > 0), None),
             due=_time(item.get("milestone") or {}, "dueOn", "due_on"),
             milestone=str((item.get("milestone") or {}).get("title") or ""),
+            estimate=item.get("estimate"),
         )
         self.tasks.add(task)
-        builder.link(
-            task, "PART_OF", builder.node("Project", f"github:{repository}", name=repository), created, id
-        )
+        builder.link(task, "PART_OF", project, created, id)
         builder.requires(task, (label["name"] for label in _listed(item, "labels")), created)
         author = self.person(item.get("author") or item.get("user"))
         builder.link(author, "AUTHORED" if pull else "REPORTED", task, created, id)
@@ -207,9 +235,19 @@ class _Site:
         builder.link(merger, "MERGED", task, merged, f"{id}/merge")
         if not dropped:
             paths = [each.get("path") or each["filename"] for each in _listed(item, "files")]
-            link_files(builder, task, f"github:{repository}", paths, created, finished)
+            link_files(builder, task, project[1], paths, created, finished)
         self.add_comments(item, task)
         self.add_reviews(item, task, author, created)
+        for signer in _listed(item, "signers"):
+            self.person(signer)
+
+    def add_team(self, team: Item) -> None:
+        node = self.builder.node("Team", f"github:{self.known}/{team['slug']}".lower(), name=team["name"])
+        for member in team["members"]:
+            self.builder.link(self.person(member), "MEMBER_OF", node, UNDATED, node[1])
+        if team["parent"]:
+            parent = ("Team", f"github:{self.known}/{team['parent']}".lower())
+            self.builder.link(node, "PART_OF", parent, UNDATED, node[1])
 
     def add_comments(self, item: Item, task: Node) -> None:
         for comment in _listed(item, "comments"):
@@ -254,16 +292,20 @@ class _Site:
         if not writer and (holder.get("author") or holder.get("user")):
             return
         text = _NOT_PROSE.sub(" ", holder.get("body") or "")
-        if writer and (logins := _MENTION.findall(text)):
+        if writer and (logins := self.mention.findall(text)):
             self.mentions.append((writer, logins, time, record))
-        for other, closes in references(text, task[1].removeprefix("github:").partition("#")[0]).items():
+        repository = task[1].partition(":")[2].rstrip("0123456789")[:-1]
+        for other, closes in references(text, repository, type(self)).items():
             self.builder.link(task, "CLOSES" if closes and closing else "REFERS_TO", other, time, record)
 
     def reading(self) -> Reading:
         for writer, logins, time, record in self.mentions:
             # Any word can follow an @, so a mention makes nobody a person.
             people = [
-                self.logins.get(login.lower(), ("Person", f"github:{login.lower()}")) for login in logins
+                self.logins.get(login.lower(), ("Person", f"{self.system}:{login.lower()}"))
+                for login in logins
             ]
             self.builder.address(writer, "MENTIONED", people, time, record)
+        for person, addresses in self.addresses.items():
+            self.builder.node(*person, emails=sorted(addresses))
         return self.builder.reading()

@@ -1,11 +1,13 @@
-"""Jira's CSV export, from Cloud or Data Center, with any choice of columns."""
+"""Jira's issues, and its CSV export: from Cloud or Data Center, with any choice of columns."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import zip_longest
 from pathlib import Path
+from typing import Any
 from unicodedata import normalize
 
 import pandas as pd
@@ -14,6 +16,7 @@ from graphdb_app.errors import InputError
 from graphdb_app.sources.io.grid import Grid
 from graphdb_app.sources.options import SourceOptions
 from graphdb_app.sources.reading import Reading
+from graphdb_app.sources.systems.accounts import BOT
 from graphdb_app.sources.systems.builder import UNDATED, Builder, Node
 from graphdb_app.sources.systems.columns import by_row, cells, newest_rows, read_records, time_columns
 from graphdb_app.sources.systems.jira_headers import in_english, translations
@@ -21,6 +24,8 @@ from graphdb_app.sources.systems.signatures import JIRA_KEY
 from graphdb_app.sources.tables import values
 from graphdb_app.sources.tables.states import is_dropped, is_resolved, status_of
 
+Account = dict[str, Any]
+"""A `login`, which is the account id or the user name, and perhaps a `name`, an `email` and `is_bot`."""
 _FORMATS = ("%d/%b/%y %I:%M %p", "%d/%b/%y %H:%M", "%d/%b/%y")
 _TIMES = {
     "created": ["Created"],
@@ -30,7 +35,16 @@ _TIMES = {
     "due": ["Due date", "Due"],
     "start": ["Custom field (Start date)", "Start date"],
 }
-_PARTS = {"Assignee": "ASSIGNED_TO", "Reporter": "REPORTED", "Creator": "CREATED", "Watchers": "WATCHES"}
+_TEXTS = {
+    "title": ["Summary"],
+    "kind": ["Issue Type"],
+    "priority": ["Priority"],
+    "state": ["Status"],
+    "resolution": ["Resolution"],
+    "project": ["Project name", "Project"],
+}
+_PARENTS = ("Custom field (Epic Link)", "Epic Link", "Parent", "Parent id", "Parent key")
+PARTS = {"Assignee": "ASSIGNED_TO", "Reporter": "REPORTED", "Creator": "CREATED", "Watchers": "WATCHES"}
 _NUMBERED_SPRINT = re.compile(r"(sprint|iteration|iteración|iteração)?[\W_]*[\d\W]+", re.IGNORECASE)
 _LINK = re.compile(r"(inward|outward)[ _]issue[ _]link[ _]?\((.+)\)", re.IGNORECASE)
 _BLOCKS = re.compile(
@@ -60,171 +74,221 @@ def read(path: Path, options: SourceOptions) -> Reading:
     estimates = values.numbers(seconds, problems, options.decimal) / 3600
     problems.check()
 
-    export = _Export(builder, grid, times["created"])
-    export.add_issues(times, by_row(estimates))
-    export.add_people()
-    export.add_comments(options, problems)
-    export.add_projects()
-    export.add_parents()
-    export.add_links()
-    export.add_tags()
+    export = _Export(grid, builder)
+    issues = export.issues(times, by_row(estimates))
+    export.add_comments(issues, options, problems)
     problems.check()
-    return builder.reading()
+    site = Site(builder)
+    for account in export.accounts:
+        site.introduce(account)
+    for issue in issues.values():
+        site.add(issue)
+    return site.reading()
 
 
-def _issue(key: str) -> Node:
+@dataclass
+class Issue:
+    """As an export or the API gives it, without its text."""
+
+    key: str
+    title: str | None = None
+    kind: str | None = None
+    priority: str | None = None
+    state: str | None = None
+    category: str | None = None
+    """Our word for the category of its state, if that is given."""
+    resolution: str | None = None
+    estimate: float | None = None
+    times: dict[str, float] = field(default_factory=dict)
+    """By the keys of `_TIMES`."""
+    people: dict[str, list[Account]] = field(default_factory=dict)
+    """By the values of `PARTS`."""
+    mentions: list[Account] = field(default_factory=list)
+    comments: list[dict[str, Any]] = field(default_factory=list)
+    """Each has who it is `by`, its `time` and its `mentions`."""
+    parent: str | None = None
+    links: list[tuple[str, bool, str]] = field(default_factory=list)
+    """The name of each link, whether it points outward, and the other issue's key."""
+    skills: list[str] = field(default_factory=list)
+    sprints: list[str] = field(default_factory=list)
+    project: str | None = None
+    lead: Account | None = None
+
+
+def _task(key: str) -> Node:
     return "Task", f"jira:{key.upper()}"
 
 
-class _Export:
-    def __init__(self, builder: Builder, grid: Grid, created: dict[int, float]) -> None:
-        self.builder, self.grid, self.created = builder, grid, created
-        self.issues = {row: _issue(key) for row, key in cells([grid.column("Issue key", "Key")])}
+class Site:
+    """Turns issues into tables."""
+
+    def __init__(self, builder: Builder) -> None:
+        self.builder = builder
         self.people: dict[str, Node | None] = {}
-        self.accounts: dict[str, set[str]] = defaultdict(set)
-        for field in (*_PARTS, "Project lead"):
-            for _, name, account in self.named(field):
-                if account and account not in self.people:
-                    self.people[account] = self.builder.person(f"jira:{account}", name)
-                    self.accounts[name].add(account)
+        self.logins: dict[str, set[str]] = defaultdict(set)
+        """By name."""
+        self.created: dict[Node, float] = {}
+        self.leads: dict[Node, Node | None] = {}
+        self.links: dict[tuple[Node, str, Node], Node] = {}
 
-    def text(self, *headers: str) -> dict[int, str]:
-        return by_row(self.grid.column(*headers))
+    def introduce(self, account: Account | None) -> None:
+        """Before the issues: an account that comes with its name, which a mention or a comment may lack."""
+        if account and (login := account["login"]) not in self.people:
+            if account.get("is_bot"):
+                self.builder.exclude(f"jira:{login}", BOT)
+            name = account["name"] or ""
+            self.people[login] = self.builder.person(f"jira:{login}", name, account.get("email") or "")
+            self.logins[name].add(login)
 
-    def named(self, field: str) -> Iterator[tuple[int, str, str]]:
-        """Row, name and account id. The n-th column of names goes with the n-th column of ids."""
-        for names, ids in zip_longest(self.grid.columns(field), self.grid.columns(f"{field} Id")):
-            name, account = (by_row(each) if each is not None else {} for each in (names, ids))
-            for row in name | account:
-                yield row, name.get(row, ""), account.get(row, "")
-
-    def person(self, account: str, name: str = "") -> Node | None:
+    def person(self, account: Account | None) -> Node | None:
         """Data Center has no account ids. Its user names are unique, and may be addresses."""
-        if not account and len(self.accounts[name]) == 1:
-            (account,) = self.accounts[name]
-        key = account if account in self.people else (account or name).lower()
+        if not account:
+            return None
+        login, name = account["login"], account.get("name") or ""
+        if not login and len(self.logins[name]) == 1:
+            (login,) = self.logins[name]
+        key = login if login in self.people else (login or name).lower()
         if key not in self.people:
-            name = name or ("" if _CLOUD_ID.fullmatch(account) else account)
+            name = name or ("" if _CLOUD_ID.fullmatch(login) else login)
             self.people[key] = self.builder.person(f"jira:{key}", name, key if "@" in key else "")
         return self.people[key]
 
-    def link(self, row: int, source: Node | None, type: str, target: Node | None) -> None:
-        self.builder.link(source, type, target, self.created.get(row, UNDATED), self.issues[row][1])
-
-    def add_issues(self, times: dict[str, dict[int, float]], estimates: dict[int, float]) -> None:
-        title, kind, priority, state, category, resolution = map(
-            self.text, ("Summary", "Issue Type", "Priority", "Status", "Status Category", "Resolution")
-        )
-        for row, issue in self.issues.items():
-            time = {name: column.get(row) for name, column in times.items()}
-            resolved = is_resolved(resolution.get(row, ""))
-            said = status_of(state.get(row, ""))
-            if row in category:
-                status = status_of(category[row]) or "open"
+    def add(self, issue: Issue) -> None:
+        task = self.add_task(issue)
+        created = self.created[task] = issue.times.get("created", UNDATED)
+        link = partial(self.builder.link, time=created, record=task[1])
+        people = {type: list(map(self.person, accounts)) for type, accounts in issue.people.items()}
+        reporter = [None, *people.get("REPORTED", ())][-1]
+        for type, persons in people.items():
+            for person in persons:
+                if type != "CREATED" or person != reporter:
+                    link(person, type, task)
+        self.add_mentions(task, reporter, issue.mentions, created)
+        for comment in issue.comments:
+            if writer := self.person(comment["by"]):
+                self.builder.link(writer, "COMMENTED", task, comment["time"], task[1])
+                self.add_mentions(task, writer, comment["mentions"], comment["time"])
             else:
-                finished = resolved or time["resolved"] or said in ("done", "cancelled")
-                status = "done" if finished else "open"
-            if status == "done" and (said == "cancelled" or is_dropped(resolution.get(row, ""))):
-                status = "cancelled"
-            done = time["resolved"] or time["moved"] or time["updated"] or time["created"]
-            self.builder.node(
-                *issue,
-                title=title.get(row),
-                kind=kind.get(row),
-                priority=priority.get(row),
-                status=status,
-                state=state.get(row),
-                resolution=resolution[row] if resolved else None,
-                estimate=estimates.get(row),
-                done=done if status in ("done", "cancelled") else None,
-                **{name: time[name] for name in ("created", "updated", "due", "start")},
-            )
+                self.builder.skipped["comments by bots"] += 1
 
-    def add_people(self) -> None:
-        reporters = {}
-        for field, type in _PARTS.items():
-            for row, name, account in self.named(field):
-                person = self.person(account, name)
-                if field == "Reporter":
-                    reporters[row] = person
-                if field != "Creator" or person != reporters.get(row):
-                    self.link(row, person, type, self.issues[row])
-        for row, text in cells(self.grid.columns("Description")):
-            self.add_mentions(row, reporters.get(row), text, self.created.get(row, UNDATED))
+        lead = self.person(issue.lead)
+        project = self.builder.node(
+            "Project", task[1].rpartition("-")[0], name=issue.project, lead=lead and lead[1]
+        )
+        self.leads.setdefault(project, lead)
+        link(task, "PART_OF", project)
+        if issue.parent:
+            link(task, "PART_OF", _task(issue.parent))
+        for kind, outward, key in issue.links:
+            blocks = bool(_BLOCKS.fullmatch(kind))
+            type = "DEPENDS_ON" if blocks or _DEPENDS.fullmatch(kind) else "RELATES_TO"
+            self.links[(task, type, _task(key)) if outward != blocks else (_task(key), type, task)] = task
+        self.builder.requires(task, issue.skills, created)
+        for name in dict.fromkeys(issue.sprints):
+            # A board may span projects, so a name is one sprint. But every project has a "Sprint 1".
+            scope = f"{project[1]}/" if _NUMBERED_SPRINT.fullmatch(name) else "jira:"
+            link(task, "IN_SPRINT", self.builder.node("Sprint", scope + name, name=name))
 
-    def add_comments(self, options: SourceOptions, problems: values.Problems) -> None:
+    def add_task(self, issue: Issue) -> Node:
+        time = issue.times.get
+        resolved, said = is_resolved(issue.resolution or ""), status_of(issue.state or "")
+        finished = resolved or time("resolved") or said in ("done", "cancelled")
+        status = issue.category or ("done" if finished else "open")
+        if status == "done" and (said == "cancelled" or is_dropped(issue.resolution or "")):
+            status = "cancelled"
+        done = time("resolved") or time("moved") or time("updated") or time("created")
+        return self.builder.node(
+            *_task(issue.key),
+            title=issue.title,
+            kind=issue.kind,
+            priority=issue.priority,
+            status=status,
+            state=issue.state,
+            resolution=issue.resolution if resolved else None,
+            estimate=issue.estimate,
+            done=done if status in ("done", "cancelled") else None,
+            **{name: time(name) for name in ("created", "updated", "due", "start")},
+        )
+
+    def add_mentions(self, task: Node, writer: Node | None, accounts: list[Account], time: float) -> None:
+        if writer and accounts:
+            self.builder.address(writer, "MENTIONED", map(self.person, accounts), time, task[1])
+
+    def reading(self) -> Reading:
+        for project, lead in self.leads.items():
+            self.builder.link(lead, "WORKS_ON", project, UNDATED, project[1])
+        # A link is listed on both of its issues, and dates from the one that waits or links outward.
+        for (source, type, target), listed_on in self.links.items():
+            task = source if source in self.created else listed_on
+            self.builder.link(source, type, target, self.created[task], task[1])
+        return self.builder.reading()
+
+
+def mentioned(text: str | None) -> list[Account]:
+    return [{"login": each} for each in _MENTION.findall(text or "")]
+
+
+class _Export:
+    def __init__(self, grid: Grid, builder: Builder) -> None:
+        self.grid, self.builder = grid, builder
+        self.named = {header: list(self._named(header)) for header in (*PARTS, "Project lead")}
+        self.accounts = [each for named in self.named.values() for _, each in named if each["login"]]
+
+    def issues(self, times: dict[str, dict[int, float]], estimates: dict[int, float]) -> dict[int, Issue]:
+        """By row."""
+        grid = self.grid
+        issues = {
+            row: Issue(key, estimate=estimates.get(row))
+            for row, key in cells([grid.column("Issue key", "Key")])
+        }
+        for name, headers in _TEXTS.items():
+            for row, text in cells([grid.column(*headers)]):
+                setattr(issues[row], name, text)
+        for row, text in cells([grid.column("Status Category")]):
+            issues[row].category = status_of(text) or "open"
+        for row, issue in issues.items():
+            issue.times = {name: column[row] for name, column in times.items() if row in column}
+        for header, type in PARTS.items():
+            for row, account in self.named[header]:
+                issues[row].people.setdefault(type, []).append(account)
+        for row, account in self.named["Project lead"]:
+            issues[row].lead = account
+        for row, text in cells(grid.columns("Description")):
+            issues[row].mentions += mentioned(text)
+        by_number = {number: issues[row].key for row, number in cells([grid.column("Issue id")])}
+        for row, parent in cells(grid.columns(*_PARENTS)):  # the later columns win
+            issues[row].parent = by_number.get(parent, parent)
+        for position, header in enumerate(grid.header):
+            if found := _LINK.fullmatch(normalize("NFKC", header)):
+                for row, key in cells([grid.at(position)]):
+                    issues[row].links.append((found[2], found[1].lower() == "outward", key))
+        for row, skill in cells(grid.columns("Labels", "Components", "Component")):
+            issues[row].skills += re.split(r", |;", skill)
+        for row, name in cells(grid.columns("Sprint")):
+            issues[row].sprints.append(name)
+        return issues
+
+    def add_comments(
+        self, issues: dict[int, Issue], options: SourceOptions, problems: values.Problems
+    ) -> None:
         """A comment is `date;account;text`. An attachment's author is of another kind, and is not read."""
         found, places = [], []
         for position, column in enumerate(self.grid.columns("Comment"), 1):
             for row, cell in cells([column]):
                 date, account, text = [*cell.split(";", 2), "", ""][:3]
                 if re.match(r"\d\S+ \d+:\d\d", date) and len(date) < 40 and account:
-                    found.append((row, date, account.strip(), text))
+                    found.append((row, date, account.strip(), mentioned(text)))
                     places.append(f"{row}, comment {position}")
                 else:
                     self.builder.skipped["comments without a date and an author"] += 1
         dates = pd.Series([date for _, date, _, _ in found], index=places, dtype="str", name="Comment")
         times = values.seconds(values.dates(dates, problems, options.date_order, _FORMATS))
-        for (row, _, account, text), time in zip(found, times.tolist(), strict=True):
-            if writer := self.person(account):
-                self.builder.link(writer, "COMMENTED", self.issues[row], time, self.issues[row][1])
-                self.add_mentions(row, writer, text, time)
-            else:
-                self.builder.skipped["comments by bots"] += 1
+        for (row, _, account, mentions), time in zip(found, times.tolist(), strict=True):
+            issues[row].comments.append({"by": {"login": account}, "time": time, "mentions": mentions})
 
-    def add_mentions(self, row: int, writer: Node | None, text: str, time: float) -> None:
-        if writer and "[~" in text:
-            people = map(self.person, _MENTION.findall(text))
-            self.builder.address(writer, "MENTIONED", people, time, self.issues[row][1])
-
-    def add_projects(self) -> None:
-        names = self.text("Project name", "Project")
-        leads = {row: self.person(account, name) for row, name, account in self.named("Project lead")}
-        led: dict[Node, Node | None] = {}
-        for row, issue in self.issues.items():
-            lead = leads.get(row)
-            project = self.builder.node(
-                "Project", issue[1].rpartition("-")[0], name=names.get(row), lead=lead and lead[1]
-            )
-            self.link(row, issue, "PART_OF", project)
-            led.setdefault(project, lead)
-        for project, lead in led.items():
-            self.builder.link(lead, "WORKS_ON", project, UNDATED, project[1])
-
-    def add_parents(self) -> None:
-        by_number = {number: self.issues[row] for row, number in self.text("Issue id").items()}
-        named = self.grid.columns(
-            "Custom field (Epic Link)", "Epic Link", "Parent", "Parent id", "Parent key"
-        )
-        for row, parent in dict(cells(named)).items():  # the later columns win
-            self.link(row, self.issues[row], "PART_OF", by_number.get(parent) or _issue(parent))
-
-    def add_links(self) -> None:
-        """A link is listed on both of its issues, and dates from the one that waits or links outward."""
-        links = {}
-        for position, header in enumerate(self.grid.header):
-            if not (found := _LINK.fullmatch(normalize("NFKC", header))):
-                continue
-            kind, outward = found[2], found[1].lower() == "outward"
-            blocks = bool(_BLOCKS.fullmatch(kind))
-            type = "DEPENDS_ON" if blocks or _DEPENDS.fullmatch(kind) else "RELATES_TO"
-            for row, key in cells([self.grid.at(position)]):
-                here, there = self.issues[row], _issue(key)
-                links[(here, type, there) if outward != blocks else (there, type, here)] = row
-        rows = {issue: row for row, issue in self.issues.items()}
-        for (source, type, target), row in links.items():
-            self.link(rows.get(source, row), source, type, target)
-
-    def add_tags(self) -> None:
-        skills: dict[int, list[str]] = defaultdict(list)
-        for row, skill in cells(self.grid.columns("Labels", "Components", "Component")):
-            skills[row] += re.split(r", |;", skill)
-        for row, names in skills.items():
-            self.builder.requires(self.issues[row], names, self.created.get(row, UNDATED))
-        for row, name in dict.fromkeys(cells(self.grid.columns("Sprint"))):
-            # A board may span projects, so a name is one sprint. But every project has a "Sprint 1".
-            scope = (
-                self.issues[row][1].rpartition("-")[0] + "/" if _NUMBERED_SPRINT.fullmatch(name) else "jira:"
-            )
-            sprint = self.builder.node("Sprint", scope + name, name=name)
-            self.link(row, self.issues[row], "IN_SPRINT", sprint)
+    def _named(self, header: str) -> Iterator[tuple[int, Account]]:
+        """By row. The n-th column of names goes with the n-th column of ids."""
+        for names, ids in zip_longest(self.grid.columns(header), self.grid.columns(f"{header} Id")):
+            name, login = (by_row(each) if each is not None else {} for each in (names, ids))
+            for row in name | login:
+                yield row, {"login": login.get(row, ""), "name": name.get(row, "")}
