@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from graphdb_app.base.markdown import escaped
 from graphdb_app.engine.core import Engine
 from graphdb_app.engine.session import Session
 from graphdb_app.errors import InputError
@@ -100,7 +101,7 @@ def _other_places(engine: Engine, texts: list[str], sources: set[Path]) -> Itera
     for file in (file for file in dict.fromkeys([*engine.files.written(), *nearby]) if file not in sources):
         if _is_backup(file):
             yield str(file), "a backup: delete it, or run `forget` again after restoring it"
-        elif file.suffix.lower() in PACKED or holds(file, texts):
+        elif file.suffix.lower() in PACKED or holds(file, [*texts, *map(escaped, texts)]):
             yield str(file), "delete it, or make it again"
     if not engine.is_local:
         yield (

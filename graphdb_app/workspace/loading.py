@@ -53,7 +53,9 @@ def load(
     remote = list(filter(addresses.is_address, paths))
     in_memory = list(_in_memory(sources))
     if options and not sources:
-        raise InputError("Options need the path that they are for.")
+        raise InputError(
+            "Options need the path that they are for. Give it too: `graphdb-app load PATH --OPTION ...`."
+        )
     if settings.since and not remote:
         raise InputError("`since` is for an address. To limit a question, give --since to that question.")
 
@@ -93,6 +95,7 @@ def unload(self: Engine, *sources: PathLike, dry_run: bool = False) -> pd.DataFr
     given = [each for each in given if not fetching.abandon(before, str(each), dry_run)]
     if sources and not given:
         return _summarised(before)
+    self.require_database()
     elsewhere = self.reading(lambda session: read_state(session.database).sources)
 
     def change(catalog: "Catalog") -> "Catalog":
@@ -155,7 +158,10 @@ def _drafted_mapping(self: Engine) -> str:
         raise InputError(f"{config.FILE} has a mapping already. Remove it to draft a new one.")
     text = self.reading(lambda session: draft_mapping(session.database)) if self.has_database else ""
     if not text:
-        raise InputError("The database holds no graph of its own to map. For files, run `init PATH...`.")
+        raise InputError(
+            "The database holds no graph of its own to map. "
+            "For files, run `graphdb-app init PATH`, or just `graphdb-app load PATH`."
+        )
     return text
 
 

@@ -44,6 +44,7 @@ def runs(self: Engine, id: str | None = None, *, top: int = 20) -> pd.DataFrame:
         session.warn_if_outdated()
         return read_runs(session.database)
 
+    self.require_database()
     runs = self.reading(read)
     if id is None:
         rows = [

@@ -1,6 +1,7 @@
 """Fetching and reading without a database."""
 
 from graphdb_app.sources.catalog.core import Catalog
+from graphdb_app.sources.live import records
 from graphdb_app.sources.live.fetching import fetch
 from graphdb_app.sources.live.run import Settings
 from graphdb_app.sources.options import SourceOptions
@@ -30,12 +31,13 @@ class Copy:
     def graph(self, *others):
         return self.catalog(*others).wanted()
 
-    def titles(self):
-        tasks = self.graph().nodes["Task"]
-        return sorted(tasks["title"][tasks.reindex(columns=["kind"])["kind"] != "commit"])
-
     def content(self):
-        return sorted(each.content for each in self.catalog().sources.values())
+        """The published records, from which the tables follow."""
+        with records.reading(next(self.folder.rglob("issues.sqlite"))) as held:
+            return list(held.contents("issue"))
+
+    def titles(self):
+        return sorted(each["title"] for each in self.content())
 
 
 def on_disk(folder):

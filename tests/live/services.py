@@ -262,7 +262,7 @@ class GitHub(Service):
             return 401, {"message": "Bad credentials"}, {}
         assert (request.method, request.path) == ("POST", "/api/graphql")
 
-        def repository(owner, name):
+        def repository(owner, name, **_):
             if name not in self.repos:
                 raise Missing(f"Could not resolve to a Repository with the name '{owner}/{name}'.")
             return self.repos[name]

@@ -87,6 +87,9 @@ def _url(text: str) -> Address:
         host, port = parts.hostname or "", parts.port
     except ValueError:  # a password with a slash in it makes for an impossible port
         raise InputError(_HAS_SECRET if "@" in text else "That address has no valid host and port.") from None
+    # A slash or # in a password would end the host there, and pass the rest off as a path.
+    if port and "@" in parts.path + parts.query + parts.fragment:
+        raise InputError(_HAS_SECRET)
     has_login = parts.password is not None or (parts.username is not None and parts.scheme != "ssh")
     if has_login or _SECRET_PARAMETER.search(parts.query + parts.fragment):
         raise InputError(_HAS_SECRET)

@@ -209,7 +209,9 @@ class _Repository:
                 "files": whole("files"),
                 "reviews": [self._said(each, "state", "submittedAt") for each in whole("reviews")],
                 "reviewRequests": [
-                    _account(each) or each for each in asked if {"login", "slug"} & each.keys()
+                    _account(each) or {"slug": each["slug"], "name": each["team"]}
+                    for each in asked
+                    if {"login", "slug"} & each.keys()
                 ],
                 "signers": list(filter(None, map(_signer, signers))),
             }

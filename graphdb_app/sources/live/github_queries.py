@@ -15,7 +15,7 @@ _PAGE = "pageInfo { hasNextPage endCursor }"
 _ACTOR = "{ __typename login ... on User { name } }"
 _SAID = f"author {_ACTOR} body"
 _SIGNER = "author { email user { login name } }"
-_REVIEWER = "__typename ... on Actor { login } ... on User { name } ... on Team { slug name }"
+_REVIEWER = "__typename ... on Actor { login } ... on User { name } ... on Team { slug team: name }"
 _NEWEST_FIRST = "orderBy: {field: UPDATED_AT, direction: DESC}"
 _STAMPS = f"{{ {_PAGE} nodes {{ number updatedAt }} }}"
 

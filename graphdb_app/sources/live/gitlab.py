@@ -101,7 +101,7 @@ class _Api:
 class _Project:
     def __init__(self, api: _Api, project: Content, records: Records) -> None:
         self.api, self.url = api, f"projects/{int(project['id'])}"
-        self.users, self.new_users = set(records.stamps("user")), list[Record]()
+        self.users, self.unsaved = set(records.stamps("user")), list[Record]()
         self.kinds = [
             kind
             for kind, name in _LISTS.items()
@@ -114,22 +114,20 @@ class _Project:
 
     def changed(self, kind: str, since: float | None, position: str | None, held: Stamps) -> Iterator[Page]:
         for items in self._since(kind, float(position) if position else since):
-            for item in items:
+            fresh = [each for each in items if held.get(str(each["iid"])) != iso_seconds(each["updated_at"])]
+            for item in fresh:
                 key, updated = str(int(item["iid"])), iso_seconds(item["updated_at"])
-                if held.get(key) == updated:
-                    continue
                 try:
                     content = self._item(kind, item)
+                    self.unsaved.append(Record(kind, key, content, updated, content["state"] == "open"))
+                    held[key] = updated
                 except Refused as error:
                     if error.status != 404 or self.exists(kind, key):
                         raise
-                    continue
-                held[key] = updated
-                # An item takes several requests, so each is saved on its own.
-                records, self.new_users = self.new_users, []
-                yield Page(
-                    [*records, Record(kind, key, content, updated, content["state"] == "open")], str(updated)
-                )
+                # What took requests of its own is saved at once, so that a small budget gets further each time.
+                if _has_notes(kind, item) or item is fresh[-1]:
+                    records, self.unsaved = self.unsaved, []
+                    yield Page(records, str(updated))
 
     def listed(self, kind: str, since: float | None) -> Iterator[Stamps]:
         return map(_stamps, self._since(kind, since))
@@ -169,7 +167,7 @@ class _Project:
     def _item(self, kind: str, item: Content) -> Content:
         url = f"{self.url}/{_LISTS[kind]}/{int(item['iid'])}"
         notes = []
-        if kind == MERGE_REQUEST or item.get("user_notes_count") != 0:
+        if _has_notes(kind, item):
             notes = list(self.api.each(f"{url}/notes", sort="asc", order_by="created_at"))
         milestone = item.get("milestone") or {}
         seconds = (item.get("time_stats") or {}).get("time_estimate")
@@ -265,8 +263,13 @@ class _Project:
                 "signs": private,
             }
             self.users.add(str(id))
-            self.new_users.append(Record("user", str(id), {"account": account | known}))
+            self.unsaved.append(Record("user", str(id), {"account": account | known}))
         return account
+
+
+def _has_notes(kind: str, item: Content) -> bool:
+    """The count leaves out the server's own notes, in which a merge request has its approvals."""
+    return kind == MERGE_REQUEST or item.get("user_notes_count") != 0
 
 
 def _stamps(items: list[Content]) -> Stamps:

@@ -38,7 +38,9 @@ def fingerprint(path: Path) -> str:
 def read(path: Path, options: SourceOptions, earlier: bytes | None = None) -> Reading:
     """`earlier` is the `memo` of the last reading."""
     if not history.head(path):
-        raise InputError(f"{path} has no commits yet on the branch that is checked out.")
+        raise InputError(
+            f"{path} has no commits yet on the branch that is checked out. Check out a branch that has some."
+        )
     version = f"{VERSION} {history.is_partial(path)}"
     commits = history.commits(path, memo.unpacked(earlier, version))
     as_read = memo.packed(commits, version)
