@@ -6,11 +6,12 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeVar
 
 from graphdb_app.config import Config, read_config
+from graphdb_app.engine import last_load
 from graphdb_app.engine.cache import Cache
 from graphdb_app.engine.folder import Folder
 from graphdb_app.engine.session import Session
@@ -136,7 +137,11 @@ class Engine:
         """The same under the write lock."""
 
         def locked(session: Session) -> T:
-            with write_lock(session.database, command, gives_way=gives_way) as database:
+            with (
+                write_lock(session.database, command, gives_way=gives_way) as database,
+                # What gives way is a user's own statement, which may change loaded facts.
+                nullcontext() if gives_way else last_load.outlasting(session.files, database),
+            ):
                 return action(Session(session.files, database, self.cache, holds_lock=True))
 
         with self.writers_turn:

@@ -96,6 +96,7 @@ def test_random_changes_end_as_a_load_from_nothing(workspace, cypher, wipe, comp
 def test_what_is_compared_follows_what_is_known(workspace, load, cypher, compared):
     (workspace.folder / "graphdb.toml").write_text('[[analysis]]\nrun = "embed"\ndim = 4\n')
     load(mail=MAIL, people="id,name\nada,Ada\n")
+    workspace.sync()
     load(mail=MAIL + "cy,newcomer,400,1\n")
     load(more="source,target\nada,bo\n")
     load(people="id,name\nada,Ada Quill\n")
