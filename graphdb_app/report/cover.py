@@ -6,8 +6,9 @@ import numpy as np
 from scipy import sparse
 
 from graphdb_app.base.arrays import Bools, Ints
-from graphdb_app.base.matrices import counts, largest_first, row
+from graphdb_app.base.matrices import counts, keep_columns, largest_first, row
 from graphdb_app.facts.organisation import Organisation
+from graphdb_app.facts.ownership.record import YEAR
 from graphdb_app.graph.core import PERSON
 from graphdb_app.questions.what_if.departure import MOST_TOPICS, NOBODY, Gap, topics_of
 from graphdb_app.questions.what_if.successors import Successors
@@ -16,18 +17,26 @@ REGULAR = 3
 """With fewer commits and reviews than this, and no place on a staff list, someone only passed by."""
 TRIFLE = 0.05
 """The same goes for so few tasks of other kinds, if they are under this share of the busiest person's."""
+LATELY = 2 * YEAR
 
 
 def passers_by(org: Organisation) -> Bools:
     """Nothing rests on them, and nobody should plan on them."""
+    return org.graph.once(("report", "passers-by", REGULAR, TRIFLE), lambda: _with_few(org, org.tasks))
 
-    def derive() -> Bools:
-        parts = (org.assigned + org.ties("REVIEWED", (PERSON,), ("Task",))).sign()
-        number, in_code = counts(parts), parts @ (counts(org.knowledge.files.changed) > 0) > 0
-        few = (number > 0) & (number < REGULAR) & (in_code | (number < TRIFLE * number.max()))
-        return np.asarray(few & ~on_staff(org))
 
-    return org.graph.once(("report", "passers-by", REGULAR, TRIFLE), derive)
+def regulars(org: Organisation) -> Bools:
+    """Who could be asked to take something over. One recent commit does not bring back someone from long ago."""
+    lately = org.tasks & ~(org.finished_at < org.recency.now - LATELY)
+    visitors = org.graph.once(("report", "visitors", REGULAR, TRIFLE, LATELY), lambda: _with_few(org, lately))
+    return np.asarray(org.here & ~visitors & ~passers_by(org))
+
+
+def _with_few(org: Organisation, tasks: Bools) -> Bools:
+    parts = keep_columns((org.assigned + org.ties("REVIEWED", (PERSON,), ("Task",))).sign(), tasks)
+    number, in_code = counts(parts), parts @ (counts(org.knowledge.files.changed) > 0) > 0
+    few = (number > 0) & (number < REGULAR) & (in_code | (number < TRIFLE * number.max()))
+    return np.asarray(few & ~on_staff(org))
 
 
 def on_staff(org: Organisation) -> Bools:
@@ -79,7 +88,7 @@ def successors(org: Organisation, gaps: Sequence[Gap]) -> list[tuple[int, str]]:
     """For each gap, the best placed person (or -1) and why, as `what-if --leaves` chooses them."""
     if not gaps:
         return []
-    candidates, leavers = org.here & ~passers_by(org), np.concatenate([gap.leavers for gap in gaps])
+    candidates, leavers = regulars(org), np.concatenate([gap.leavers for gap in gaps])
     if not org.here[leavers].all():  # or nobody would count as having worked with them
         org = Organisation(org, org.adverse, also_here=leavers)
     # What never had an owner stands in for one. It has no team and no contacts.

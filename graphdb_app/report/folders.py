@@ -16,21 +16,18 @@ from graphdb_app.base.matrices import (
     largest_first,
     row,
     row_max,
+    shares,
 )
 from graphdb_app.base.wording import count, listing
 from graphdb_app.facts.organisation import Organisation
-from graphdb_app.facts.ownership.cover import NEIGHBOURS_ONLY, STRANGER, Cover
-from graphdb_app.report.cover import REGULAR, passers_by
+from graphdb_app.facts.ownership.cover import Cover
+from graphdb_app.report.cover import REGULAR, regulars
 from graphdb_app.report.text import noun_for
 
-LEAST_SHARE, LEAST_COMMITS = 0.03, 5
-"""A folder matters from this share of its repository's work, and this many commits."""
-MOST = 0.6
+LEAST_SHARE, LEAST_COMMITS = 0.01, 5
+"""A folder counts from this share of its repository's work, and this many commits."""
+MOST = 0.5
 """An only owner with less than this share of what is known here has enough colleagues who know a little."""
-NEW_TO_IT = {
-    NEIGHBOURS_ONLY: "has not worked on it, but on code next to it",
-    STRANGER: "is active in the repository, though new to this part",
-}
 
 
 class Folders:
@@ -65,19 +62,23 @@ class Folders:
         return keep_columns(changed.sign(), self.org.finished)
 
     @cached_property
+    def owners_part(self) -> Floats:
+        """Of what those who are here know of it."""
+        return row_max(shares(keep_columns(self.areas.known, self.org.here)))
+
+    @cached_property
     def at_risk(self) -> Bools:
         """One person or nobody knows it, and that is more than a trifle or a visitor's only commit."""
         written = entries(
             self.commits @ flipped(self.org.assigned), np.arange(len(self)), self.knower.clip(0)
         )
         sizeable = (self.share >= LEAST_SHARE) & (counts(self.commits) >= LEAST_COMMITS)
-        known = keep_columns(self.areas.known, self.org.here)
-        alone = (self.held == 1) & (row_max(known) >= MOST * known.sum(axis=1))
+        alone = (self.held == 1) & (self.owners_part >= MOST)
         return np.asarray((alone | (self.held == 0)) & sizeable & (self.knower >= 0) & (written >= REGULAR))
 
     @cached_property
     def cover(self) -> Cover:
-        return Cover(self.areas, self.org.here & ~passers_by(self.org))
+        return Cover(self.areas, regulars(self.org))
 
     def holding(self, area: int) -> Ints:
         """The best informed first."""
@@ -98,8 +99,14 @@ class Folders:
 
     def told(self, area: int, person: int) -> str:
         """`made 13 of its 14 commits, the latest on 2025-01-01`."""
-        told = self.cover.told(area, person)
-        return NEW_TO_IT.get(told, told).replace("change", self.noun(area))
+        if told := self.cover.record.told(area, person):
+            return told.replace("change", self.noun(area))
+        org = self.org
+        tasks = row(org.assigned, person)
+        tasks = tasks[org.knowledge.coded[tasks] & (org.project[tasks] == self.areas.project[area])]
+        if not len(tasks):
+            return "is new to it, and has reviewed or merged other code"
+        return f"is new to it, and has made {count(len(tasks), noun_for(org.graph, tasks))} elsewhere in the repository"
 
     def counted(self, areas: Ints) -> str:
         """`2 folders and 1 file`."""

@@ -75,7 +75,11 @@ def page(study: Study, template: str = "report.html", later: Collection[str] = (
 def section(study: Study, name: str) -> str:
     """Its whole element, which is kept with the graph."""
     content = _CONTENT[name]
-    return study.once(("section", name), lambda: _rendered(study, f"sections/{name}.html", **content(study)))
+    # What there is to compare with can change while the graph does not.
+    since = study.earlier[0] if name == "changes" and study.earlier else None
+    return study.once(
+        ("section", name, since), lambda: _rendered(study, f"sections/{name}.html", **content(study))
+    )
 
 
 @cache
@@ -90,7 +94,7 @@ def deck() -> str:
 def _findings(study: Study) -> dict[str, Any]:
     standing = study.standing
     projects, org = standing.projects, standing.org
-    anchors = {id: at for at, id in enumerate(projects["id"]) if not projects["dormant"].iloc[at]}
+    anchors = {id: at for at, id in enumerate(projects["id"].mask(projects["dormant"]))}
     loaded = {
         "a git repository": len(standing.folders),
         "tasks with a project and an assignee": len(projects),
@@ -128,7 +132,7 @@ _CONTENT: dict[str, Callable[[Study], dict[str, Any]]] = {
 
 def _rendered(study: Study, template: str, /, **values: Any) -> str:
     return (
-        _templates()
+        templates()
         .get_template(template)
         .render(
             values,
@@ -143,20 +147,20 @@ def _rendered(study: Study, template: str, /, **values: Any) -> str:
 
 
 @cache
-def _templates() -> jinja2.Environment:
-    templates = jinja2.Environment(
+def templates() -> jinja2.Environment:
+    loaded = jinja2.Environment(
         loader=jinja2.FileSystemLoader(PAGE),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters.update(
+    loaded.filters.update(
         counted=count, people=people, percent=percent, capitalised=capitalised, colour=colour, json=_json
     )
     limits = {"map": MOST_ON_MAP, "group": SMALLEST_SHOWN, "colours": len(PALETTE), "radius": RADIUS}
-    templates.globals.update(titles=SECTIONS, limits=limits)
-    return templates
+    loaded.globals.update(titles=SECTIONS, limits=limits)
+    return loaded
 
 
 @cache

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 
 from graphdb_app.base import models, notes
 from graphdb_app.base.times import DAY, day
@@ -52,7 +53,7 @@ def study_of(
                 f"Nothing is on record in that period. The data runs from {day(span[0])} to {day(span[1])}."
             )
         study = replace(study, history=history)
-    synced = [] if study.selected else snapshots.kept(session.files.snapshots)
+    synced = study.synced if study.selected else partial(snapshots.kept, session.files.snapshots)
     study = replace(study, synced=synced, doubts=tuple(_doubts(session, selection, privacy)), live=live)
     study = study.pseudonymised(seed) if privacy.pseudonymous else study
     return study.without_individuals() if privacy.groups_only else study

@@ -48,6 +48,11 @@ LATEST_SHARE = 0.1
 """With no earlier sync to compare with, changes are those of this last part of the events."""
 
 
+def _kept(derive: Callable[["Study"], T]) -> "cached_property[T]":
+    """A property that another process need not work out again."""
+    return cached_property(lambda study: study.once(derive.__name__, lambda: derive(study)))
+
+
 @dataclass(frozen=True, eq=False)
 class Study:
     """A person is known by their position in `people`."""
@@ -55,8 +60,8 @@ class Study:
     graph: Graph
     """Everything that was selected, with the plan's columns."""
     adverse: Sequence[str] = ()
-    synced: Sequence[tuple[float, Graph]] = ()
-    """The people graph at earlier syncs, oldest first."""
+    synced: Callable[[], Sequence[tuple[float, Graph]]] = list
+    """Reads the people graph at earlier syncs, oldest first. Only the section on changes waits for that."""
     selected: bool = False
     """Whether this is only a part of the database."""
     groups_only: bool = False
@@ -76,10 +81,11 @@ class Study:
 
     def pseudonymised(self, seed: int | None = None) -> "Study":
         own = [self.graph, self.with_files, self.standing.graph, self.standing.with_files]
-        names = Pseudonyms([*filter(None, own), *(graph for _, graph in self.synced)], seed)
-        synced = [(time, names.graph(graph)) for time, graph in self.synced]
+        earlier = self.synced()
+        names = Pseudonyms([*filter(None, own), *(graph for _, graph in earlier)], seed)
+        synced = [(time, names.graph(graph)) for time, graph in earlier]
         return self._rewritten(
-            names.graph, adverse=names.types(self.adverse), synced=synced, pseudonymous=True
+            names.graph, adverse=names.types(self.adverse), synced=synced.copy, pseudonymous=True
         )
 
     def without_individuals(self) -> "Study":
@@ -103,8 +109,7 @@ class Study:
     def settings(self) -> tuple[Hashable, ...]:
         """All that bears on the page, beside the graph."""
         own = self.groups_only, self.pseudonymous, self.live, self.selected, repr(self.methods), *self.adverse
-        beside = self.history and self.history.code_facts.graph.digest, *(time for time, _ in self.synced)
-        return _revision(), *own, *beside
+        return _revision(), *own, self.history and self.history.code_facts.graph.digest
 
     @property
     def standing(self) -> "Study":
@@ -164,12 +169,12 @@ class Study:
         people = self.people
         return people.with_events(~is_adverse(people, self.adverse) & (people.source != people.target))
 
-    @cached_property
+    @_kept
     def ties(self) -> sparse.csr_array:
         """Person by person, whichever way they point."""
         return replace(self.friendly, directed=False).adjacency
 
-    @cached_property
+    @_kept
     def recent_ties(self) -> sparse.csr_array:
         """As `ties`, with older events counting for less, as they do for key people."""
         graph = replace(self.friendly, directed=False)
@@ -181,7 +186,7 @@ class Study:
         scores = self.standing.key_people.rows.reindex(columns=["id", "score"]).set_index("id")["score"]
         return np.asarray(scores.reindex(self.ids, fill_value=0), float)
 
-    @cached_property
+    @_kept
     def by_reliance(self) -> Ints:
         """Those who are here come first, and the number of ties decides among equals."""
         return np.lexsort((-counts(self.ties), -self.reliance.round(9), ~self.here))
@@ -190,13 +195,13 @@ class Study:
     def ids(self) -> pd.Index:
         return pd.Index(self.people.nodes["id"])
 
-    @cached_property
+    @_kept
     def names(self) -> pd.Series:
         """With a mark for those who are not here."""
         nodes = self.people.nodes
         return nodes["name"] + (" (" + nodes["id"].map(self.absent).astype("str") + ")").fillna("")
 
-    @cached_property
+    @_kept
     def here(self) -> Bools:
         org = self.standing.org
         return np.asarray(~self.ids.isin(org.graph.nodes["id"][org.gone]))
@@ -212,7 +217,7 @@ class Study:
             return ""
         return id if self.live else str(self.ids.get_loc(id))
 
-    @cached_property
+    @_kept
     def partition(self) -> Ints:
         if not self.ties.nnz:
             return np.arange(self.people.size)
@@ -221,7 +226,7 @@ class Study:
             groups.explode().groupby(level=0).first().fillna(0), int
         )  # of several, the main one
 
-    @cached_property
+    @_kept
     def communities(self) -> Groups:
         number = pd.Series(self.partition + 1).astype("str")
         smallest = max(self.smallest, 2, round(SPLINTER * np.bincount(self.partition).max()))
@@ -237,7 +242,7 @@ class Study:
         """By id, the mark of each person who is shown only for history's sake."""
         return absences(self.standing.code_facts.work).replace("gone", "inactive")
 
-    @cached_property
+    @_kept
     def teams(self) -> Groups:
         return formal_teams(self.whole, self.people, self.smallest, anonymous=self.groups_only)
 
@@ -318,7 +323,7 @@ class Study:
     @cached_property
     def earlier(self) -> tuple[float, Graph, bool] | None:
         """The time and graph to compare with, and whether they are a sync's."""
-        for time, graph in reversed(self.synced):
+        for time, graph in reversed(self.synced()):
             if not _same(graph, self.people):
                 return time, graph, True
         if (span := self.people.span) is None:

@@ -46,7 +46,7 @@ def earlier(firm):
     """A sync at which someone was there who has since gone from the data."""
     people = fold_people(firm.until(firm.span[0] + 100 * 86_400))
     nodes = people.describe().replace({"zq-p05": "zq-gone", "Zq Human 05": "Zq Leaver"})
-    return [(1_710_000_000.0, Graph.build(nodes, people.events))]
+    return lambda: [(1_710_000_000.0, Graph.build(nodes, people.events))]
 
 
 def test_the_page_leads_with_findings_and_holds_only_what_it_shows(firm):
@@ -73,7 +73,7 @@ def test_pseudonymised_nothing_that_the_user_wrote_is_left(firm, groups_only):
     text = ours(page(study))
     assert "zq" not in text.lower() and "example.com" not in text
     assert re.search(r"Project \d", findings_of(text)[0])
-    for graph in (study.graph, study.synced[0][1]):
+    for graph in (study.graph, study.synced()[0][1]):
         assert "zq" not in (graph.nodes.to_csv() + graph.events.to_csv()).lower()
     plain = Study(firm, ["zq_fought"])
     assert sorted(study.ties.data) == pytest.approx(sorted(plain.ties.data))

@@ -16,6 +16,9 @@ from graphdb_app.report.text import capitalised, noun_for
 
 NAMED = 3
 """Folders in one finding."""
+LEAST_SHARE = 0.04
+"""Of a repository's work, for the folders of a finding together."""
+NEARLY_ALL = 0.85
 
 
 def orphaned(study: Study, told: Collection[str]) -> Iterator[Finding]:
@@ -56,7 +59,9 @@ def one_person(study: Study, told: Collection[tuple[str, str]]) -> Iterator[Find
             subject=org.ids[owner],
             project=folders.areas.project_ids[areas[0]],
             severity=float(severity(0.3, 0.8, folders.share[areas].sum(), 0.2)),
-            headline=f"Only {say(owner)} knows {_named(folders, areas)}.",
+            headline=f"Only {say(owner)} knows {_named(folders, areas)}."
+            if folders.owners_part[areas].min() >= NEARLY_ALL
+            else f"{say(owner)} has most of the knowledge of {_named(folders, areas)}.",
             stake=stake,
             evidence=evidence(folders, areas, say),
             step=pairings(folders, areas, say),
@@ -81,10 +86,9 @@ def held_only_by(folders: Folders, project: int, people: Ints) -> Ints:
 def evidence(folders: Folders, areas: Ints, say: Naming) -> tuple[str, ...]:
     lines = []
     for area in areas[:NAMED]:
-        who = folders.holding(area) if folders.held[area] else folders.knower[[area]]
-        told = "; ".join(f"{say(each)} {folders.told(area, each)}" for each in who)
-        absence = "" if folders.held[area] else f", and {say.absence(who[0])}"
-        lines.append(f"In {folders.path(area)}, {told}{absence}.")
+        who = folders.knower[area]
+        absence = "" if folders.held[area] else f", and {say.absence(who)}"
+        lines.append(f"In {folders.path(area)}, {say(who)} {folders.told(area, who)}{absence}.")
     return tuple(lines)
 
 
@@ -97,7 +101,7 @@ def pairings(folders: Folders, areas: Ints, say: Naming, barred: Ints | None = N
     first, knower = areas[0], folders.knower[areas[0]]
     if not learners:
         teacher = f" from {say(knower)}" if folders.held[first] else ""
-        return f"Bring in someone to learn {folders.path(first)}{teacher}: nobody else works there regularly."
+        return f"Bring in someone to learn {folders.path(first)}{teacher}: nobody else commits regularly."
     paths = {learner: listing(map(folders.path, own)) for learner, own in learners.items()}
     if folders.held[first]:
         asked = "Pair " + "; ".join(
@@ -121,7 +125,7 @@ def _grouped(study: Study, wanted: Bools, within: Ints) -> list[Ints]:
         wanted &= np.isin(folders.areas.project, projects.index[projects["size"] >= study.smallest])
     areas = _largest_first(folders, np.flatnonzero(wanted))
     grouped = pd.Series(areas).groupby([folders.areas.project_ids[areas], within[areas]])
-    groups = [own.to_numpy() for _, own in grouped]
+    groups = [own.to_numpy() for _, own in grouped if folders.share[own].sum() >= LEAST_SHARE]
     return sorted(groups, key=lambda own: -folders.share[own].sum().round(9))[:OF_A_KIND]
 
 

@@ -21,7 +21,7 @@ LABELS = {
     "late": "Late",
     "cycle": "Blocked",
     "one-person-project": "One person",
-    "exposed-project": "Two people",
+    "exposed-project": "Few people",
     "one-person-code": "One person",
     "one-person-skill": "One person",
     "should-talk": "Should talk",

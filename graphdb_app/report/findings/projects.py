@@ -1,4 +1,4 @@
-"""Projects that nobody is left on, and those that rest on one or two people."""
+"""Projects that nobody is left on, and those that rest on a few people."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -18,8 +18,8 @@ from graphdb_app.report.text import capitalised, noun_for, part_of
 
 FEWEST_TASKS = 5
 """A project with fewer has too little in it to rest on anyone."""
-MANY = 6
-"""To rest on two people is a finding from this many members. Two of three is only a small team."""
+FEW, MANY = 3, 3
+"""To rest on a few is a finding with this many times as many members. Two of three is only a small team."""
 
 
 def orphaned(study: Study) -> Iterator[Finding]:
@@ -63,11 +63,15 @@ def orphaned(study: Study) -> Iterator[Finding]:
 
 def exposed(study: Study) -> Iterator[Finding]:
     org, rows = study.org, _current(study)
-    few = (rows["bus_factor"] == 1) | (rows["bus_factor"] == 2) & (rows["size"] >= MANY)
+    few = (rows["bus_factor"] == 1) | rows["bus_factor"].between(2, FEW) & (
+        rows["size"] >= MANY * rows["bus_factor"]
+    )
     rows = rows[few & (rows["tasks"] >= FEWEST_TASKS)]
     at_stake = (rows["effort"] + rows["open"]).to_numpy(float)
     scores = np.where(
-        rows["bus_factor"] == 1, severity(0.45, 0.8, at_stake, 15), severity(0.2, 0.5, at_stake, 30)
+        rows["bus_factor"] == 1,
+        severity(0.45, 0.8, at_stake, 15),
+        severity(0.4, 1, at_stake, 30) / rows["bus_factor"],
     )
     for project, tasks, gap, heir, why in with_successors(
         org, rows.assign(severity=scores).iloc[worst(scores)]
@@ -107,7 +111,7 @@ def _exposed(study: Study, project: Any, key: Ints, tasks: Ints, heir: int, why:
         nameless=Nameless(
             f"{name} rests on {people(len(key))}.",
             "Without them, most of its work would have nobody who knows it.",
-            f"Ask the people of {name} what only one or two of them can do, and pair on that.",
+            f"Ask the people of {name} what only a few of them can do, and pair on that.",
         ),
     )
 

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from graphdb_app.base.arrays import Floats, Ints
 from graphdb_app.base.matrices import (
@@ -14,7 +15,6 @@ from graphdb_app.base.matrices import (
     flipped,
     keep_rows,
     largest,
-    over,
     row_max,
 )
 from graphdb_app.base.wording import count, listing, percent
@@ -22,10 +22,12 @@ from graphdb_app.facts.organisation import Organisation
 from graphdb_app.report.cover import REGULAR, learning, successors
 from graphdb_app.report.findings.core import Finding, Naming, severity, verb, worst
 from graphdb_app.report.study import Study
-from graphdb_app.report.text import noun_for, part_of
+from graphdb_app.report.text import capitalised, noun_for, part_of
 
-LEAST_DEMAND = 0.03
-"""Without an open task, a skill matters from this share of the recent work."""
+LEAST_SHARE = 0.03
+"""Without an open task, a skill matters from this share of the recent work, or of a sizeable project's."""
+SIZEABLE = 20
+"""In fresh tasks."""
 MOSTLY = 0.8
 
 
@@ -71,19 +73,22 @@ def one_person(study: Study, told: Collection[tuple[str, str]]) -> Iterator[Find
 
 def _needed(org: Organisation, holders: int) -> pd.DataFrame:
     """By skill: the `person` who knows or knew it, how much it is `needed`, and the `project` that it belongs to."""
-    waiting = org.open @ org.requires
-    wanted = org.labelled("Skill") & ~org.knowledge.folder_skills & (counts(org.holders) == holders)
-    # Without tasks that need skills, nothing tells the important ones from the rest.
-    skills = np.flatnonzero(wanted & ((waiting > 0) | (org.demand >= LEAST_DEMAND) | (not org.requires.nnz)))
+    skills = np.flatnonzero(
+        org.labelled("Skill") & ~org.knowledge.folder_skills & (counts(org.holders) == holders)
+    )
     known = flipped(org.practised + REGULAR * org.declared)[skills]
     person = first_in_row(org.holders[skills] if holders else largest(known, 1))
-    uses = flipped(keep_rows(org.requires, org.effort))[skills]
-    used_in = over(uses @ org.in_project, uses.sum(axis=1))
-    project = np.where(row_max(used_in) >= MOSTLY, org.ids[first_in_row(largest(used_in, 1))], "")
-    needed = waiting[skills] + org.demand[skills] / LEAST_DEMAND
+    uses, waiting = flipped(keep_rows(org.requires, org.effort))[skills], (org.open @ org.requires)[skills]
+    used_in = sparse.csr_array(uses @ org.in_project)
+    main, effort = first_in_row(largest(used_in, 1)), org.effort @ org.in_project
+    belongs = (main >= 0) & (row_max(used_in) >= MOSTLY * uses.sum(axis=1))
+    share = np.maximum(org.demand[skills], row_max(used_in) / np.maximum(effort[main], SIZEABLE))
+    needed = waiting + share / LEAST_SHARE
+    project = np.where(belongs, org.ids[main], "")
     rows = pd.DataFrame({"person": person, "needed": needed, "project": project}, skills)
-    # One task with a label is no sign of a skill.
-    return rows[entries(known, np.arange(len(skills)), person.clip(0)) >= REGULAR]
+    # One task with a label is no sign of a skill. And without tasks, nothing tells what is needed.
+    is_skill = entries(known, np.arange(len(skills)), person.clip(0)) >= REGULAR
+    return rows[is_skill & ((needed >= 1) | (not org.requires.nnz))]
 
 
 def _by_person(
@@ -102,15 +107,19 @@ def _by_person(
 
 
 def _stake(org: Organisation, skills: Ints) -> str:
-    tasks = org.open & (counts(org.requires[:, skills]) > 0)
-    it, share = verb(len(skills), "it", "them"), percent(org.demand[skills].sum())
     if not org.requires.nnz:
         return "No tasks with skills are loaded, so how much work is at stake is not known."
-    if not (number := tasks.sum()):
-        return f"Of the recent work, {share} needed {it}."
-    waiting = f"{count(number, 'open ' + noun_for(org.graph, tasks))} {verb(number, 'needs', 'need')} {it}"
-    is_large = org.demand[skills].sum() >= LEAST_DEMAND
-    return waiting + f", as does {share} of all recent and open work" * bool(is_large) + "."
+    tasks, it = counts(org.requires[:, skills]) > 0, verb(len(skills), "it", "them")
+    used_in = (org.effort * tasks) @ org.in_project
+    share, where = org.effort @ tasks / org.effort.sum(), ""
+    if used_in.any():
+        main = used_in.round(12).argmax()
+        share, where = used_in[main] / (org.effort @ org.in_project)[main], f" on {org.names[main]}"
+    work = f"{percent(share)} of the recent work{where}"
+    if not (number := (waiting := tasks & org.open).sum()):
+        return f"{capitalised(work)} needed {it}."
+    need = f"{count(number, 'open ' + noun_for(org.graph, waiting))} {verb(number, 'needs', 'need')} {it}"
+    return need + f", as does {work}" * bool(share >= LEAST_SHARE) + "."
 
 
 def _practice(org: Organisation, person: int, skills: Ints) -> str:
