@@ -98,7 +98,7 @@ def _findings(study: Study) -> dict[str, Any]:
     loaded = {
         "a git repository": len(standing.folders),
         "tasks with a project and an assignee": len(projects),
-        "tasks with due dates and dependencies": standing.graph.typed("DEPENDS_ON").any(),
+        "dependencies between tasks": standing.graph.typed("DEPENDS_ON").any(),
         "mail, chat or meetings": org.closeness.nnz,
     }
     return {

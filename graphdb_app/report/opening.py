@@ -103,9 +103,10 @@ def _doubts(session: Session, selection: Selection, privacy: Privacy) -> Iterato
             yield f"The data ends on {day(latest)}. This describes that day, not today."
     # While a sync writes the page, its own record is the first, and has its steps so far.
     if sync := next((run for run in read_runs(session.database) if run.analysis == "sync"), None):
-        if sync.state == "failed" and session.sync_runs is None:
+        states = {sync.state, *(step["state"] for step in sync.details.get("steps", ()))}
+        if "failed" in states:
             yield f"The last sync, on {sync.started:%Y-%m-%d}, failed. `graphdb-app runs sync` says why."
-        if any(step["state"] == "stale" for step in sync.details.get("steps", ())):
+        if "stale" in states:
             yield (
                 "The last sync could not read a source, and used its earlier contents. "
                 "`graphdb-app status --check` names it."

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from graphdb_app.graph.core import Graph
+from tests.organisation.conftest import _build as build
 
 START, DAY = 1_700_000_000, 86_400
 
@@ -77,3 +78,33 @@ def firm():
         pd.DataFrame(nodes.values()),
         table.assign(time=START + DAY * table["time"].astype(float), link="zq-link"),
     )
+
+
+@pytest.fixture(scope="session")
+def payroll():
+    """Twelve units of six. Only Cy Quill, who has left, knew Payroll. Each of seven sites is shared evenly."""
+    firsts = ("Ada", "Bo", "Cy", "Di", "Eli", "Fay", "Gus", "Hal", "Ida", "Jo", "Kit", "Lu")
+    facts, nodes = [], {"p0": {"name": "Payroll"}, "s0": {"name": "cobol"}}
+    for unit, first in enumerate(firsts):
+        nodes[f"g{unit}"] = {"name": f"Unit {chr(65 + unit)}"}
+        for at, last in enumerate(("Quill", "Fern", "Moss", "Reed", "Thorn", "Vale")):
+            person = f"u{unit}-{at}"
+            nodes[person] = {"name": f"{first} {last}", "team": f"g{unit}"}
+            facts += [f"{person} MEMBER_OF g{unit}", f"{person} MET u{unit}-{(at + 1) % 6} 2024-06-2{at}"]
+            facts.append(f"{person} MET u{(unit + 1) % 12}-{at} 2024-0{at + 1}-01")
+    facts += [f"u2-0 MET u2-1 2024-05-0{day}" for day in range(1, 10)]
+    nodes["u2-0"]["left"] = "2024-06-01"
+    nodes["u1-1"]["name"], nodes["u1-2"]["name"] = "Łukasz Sørensen", "Niamh O’Quill"
+    nodes["u1-3"]["name"] = "Maximiliane-Alexandrine von und zu Hohenberg-Schwarzenfels"
+    for at in range(10):
+        facts += [f"u2-0 ASSIGNED_TO t{at} 2024-05-01", f"t{at} PART_OF p0", f"t{at} REQUIRES s0"]
+        nodes[f"t{at}"] = {"done": "2024-05-20"} if at < 6 else {"due": "2024-06-01"}
+    for site in range(1, 8):
+        nodes[f"p{site}"] = {"name": f"Site {site}"}
+        for at in range(6):
+            task = f"t{site}{at}"
+            facts += [f"u{site + 2}-{at % 3} ASSIGNED_TO {task} 2024-05-01", f"{task} PART_OF p{site}"]
+            facts += [f"u9-{at % 3 + 3} ASSIGNED_TO {task} 2024-05-01"] * (site == 7)
+            # The last site has late work, and so a finding, though it is far down the list of projects.
+            nodes[task] = {"due": "2024-06-01"} if site == 7 and at < 3 else {"done": "2024-05-20"}
+    return build("\n".join(facts), **nodes)

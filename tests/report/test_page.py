@@ -15,8 +15,9 @@ from scipy import sparse
 
 from graphdb_app.graph.core import Graph
 from graphdb_app.graph.people import fold_people
+from graphdb_app.graph.selection import Selection
 from graphdb_app.report import html as report_html
-from graphdb_app.report import sections
+from graphdb_app.report import opening, sections
 from graphdb_app.report import study as report_study
 from graphdb_app.report.html import page
 from graphdb_app.report.layout import layout
@@ -174,3 +175,33 @@ def test_the_command_stores_nothing_and_compares_with_the_last_sync(workspace, l
     assert cli(workspace, "report", "--pseudonymise", "--source", "mail", "--around", "zq-a").status == 0
     assert "zq" not in ours(file.read_text(encoding="utf-8")).lower()
     assert "must end in .html" in cli(workspace, "report", "--out", workspace.folder / "mail.csv").err
+
+
+def test_doubts_are_on_the_page_and_an_empty_period_is_refused(workspace, load, cli):
+    load(
+        zq_old="source,target,time\nzq-a,zq-b,2020-01-01\n",
+        people="id,name\nzq-a,Zqa Quill\nzq-b,Zqb Fern\n",
+        staff="id,name\nzq-other,Zqb Fern\n",
+        mail="source,target,time\nzq-b,zq-c,2021-01-01\nzq-c,zq-d,2021-06-01\n",
+    )
+
+    def doubts(selection=None, **privacy):
+        def read(session):
+            study = opening.study_of(session, selection or Selection(), opening.Privacy(**privacy), live=True)
+            return re.search(r'<ul id="doubts".*?</ul>', page(study, later=report_html.SECTIONS), re.DOTALL)[
+                0
+            ]
+
+        return workspace.reading(read)
+
+    for doubt in ("probably in the data twice", "zq_old.csv ends on 2020-01-01", "ends on 2021-06-01"):
+        assert doubt in doubts()
+    for private in (doubts(pseudonymous=True), doubts(groups_only=True)):
+        assert "1 source is far behind" in private and "zq" not in private
+    assert "far behind" not in doubts(Selection(until="2020-06-01"))
+
+    load(tasks="id,title,project,assignee\nt1,Job,Shop,zq-b\n")
+    outcome = cli(workspace, "report", "--since", "2022-01-01")
+    assert outcome.status == 2 and "runs from 2020-01-01 to 2021-06-01" in " ".join(outcome.err.split())
+    text = workspace.report(since="2021-03-01").read_text(encoding="utf-8")
+    assert "2021-06-01 to 2021-06-01" in text and "judged on all history" in text

@@ -46,7 +46,7 @@ def stranded(study: Study, told: Collection[str]) -> Iterator[Finding]:
             f"who {say.absence(person)}.",
             stake=f"Nobody who is here looks after {it}.",
             evidence=(f"{verb(len(own), 'It is', 'They are')} {_quoted(org, own)}.",),
-            step=say.handing_over(it, heir, why, person),
+            step=say.handing_over("this work", heir, why, person),
             people=say.people,
         )
 
