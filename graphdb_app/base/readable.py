@@ -47,6 +47,8 @@ TASK_KINDS = ("Task", "task", "critical", "late", "cycle", "handover")
 """In the columns `label` and `kind`. People know an issue by its key, so that stays beside its title."""
 RANKED = ("task", "title", "source_name", "rank", "target_name", "name")
 """The first columns of a ranking: what is asked about, the place, and who has it."""
+USUAL = {"label": "Person", "task": "new", "beyond_chart": False, "adverse": False}
+"""A column that holds nothing else is left out."""
 SHARES = ("share", "probability")
 MOST_NAMES = 3
 STORED_ROWS = ("nodes", "relationships", "matched")
@@ -90,7 +92,7 @@ def _named(rows: pd.DataFrame, names_by_column: Mapping[str, Mapping[str, str]])
     if "kind" in rows and "name" in rows:
         folder = rows["name"].astype("str").str.contains(r"/(?: \(|$)", na=False)
         rows["kind"] = rows["kind"].mask(rows["kind"] == "area", folder.map({True: "folder", False: "file"}))
-    for column, usual in (("label", "Person"), ("task", "new")):
+    for column, usual in USUAL.items():
         if column in rows and (rows[column] == usual).all():
             del rows[column]
     first = [name for name in RANKED if name in rows and "rank" in rows]

@@ -53,7 +53,7 @@ def report(
         raise BadParameter(
             f"A web page is no source. To write the report there, put --out before {page_name}."
         )
-    with stage("Reading the history"):
+    with stage("Reading the sources"):
         summary = workspace.load(*paths)
     _sum_up(summary)
     with stage("Working out who knows what, and what is at risk"):

@@ -115,5 +115,5 @@ def _actions(quiet: list[people.Quiet], findings: Sequence[Finding]) -> list[tup
 def _trend_rows(trend: pd.DataFrame, moved: pd.Series) -> Iterator[tuple[str, list[str], str]]:
     for name, factors, change in zip(trend.index, trend.to_numpy(float), moved, strict=True):
         is_new = len(factors) < 2 or np.isnan(factors[-2])
-        word = "new" if is_new else "unchanged" if not change else "fell" if change < 0 else "rose"
+        word = "new" if is_new else "steady" if not change else "fell" if change < 0 else "rose"
         yield name, ["" if np.isnan(each) else f"{each:.0f}" for each in factors], word

@@ -10,12 +10,14 @@ from graphdb_app.report.digest.period import DAYS, Period
 
 LOOKS_BACK = (365, DAYS["quarter"])
 """In days. A week alone seldom shows a trend."""
+NOTABLE = 0.2
+"""Of the higher of two values. So any change up to 5 counts."""
 
 
 def bus_factor_trend(period: Period) -> pd.DataFrame:
     """By project name, a column for each date, as `what-if --until` gives it. The last two frame the period.
 
-    What fell comes first, then what rose, and the lowest first among each.
+    What fell notably comes first, then what rose, and the lowest first among each.
     """
     span, org = period.span, period.after.organisation()
     now = bus_factors(org).set_index("id")
@@ -33,8 +35,10 @@ def bus_factor_trend(period: Period) -> pd.DataFrame:
 
 
 def movement(trend: pd.DataFrame) -> pd.Series:
-    """How much each bus factor changed in the period."""
-    return trend.iloc[:, -2:].diff(axis=1).iloc[:, -1].fillna(0)
+    """How much each bus factor changed in the period; 0 where that is no news, as from 11 to 10."""
+    last_two = trend.iloc[:, -2:]
+    change = last_two.diff(axis=1).iloc[:, -1].fillna(0)
+    return change.where(change.abs() >= NOTABLE * last_two.max(axis=1), 0)
 
 
 def _factors(facts: Facts, today: Facts) -> pd.Series:

@@ -24,6 +24,8 @@ def digest_of(
     session: Session, length: Length, since: Moment | None = None, until: Moment | None = None
 ) -> str:
     span, selection = Span.of(length, since, until), Selection(until=until)
+    if until is not None:
+        _check_begun(session, span)
     # A question's notes are for whoever asks it by its own command. Its warnings still show.
     with progress.step("Making the digest"), notes.collecting(logging.WARNING):
         study = study_of(session, selection, Privacy())
@@ -35,6 +37,12 @@ def digest_of(
             f"`graphdb-app digest --until {day(newest)}` covers the last days with any."
         )
     return text
+
+
+def _check_begun(session: Session, span: Span) -> None:
+    dates = session.facts(Selection(), Needs(files=True)).graph.span
+    if dates and span.end < dates[0]:
+        raise InputError(f"The data runs from {day(dates[0])} to {day(dates[1])}. Give a later --until.")
 
 
 def destination(files: Folder, out: File) -> Path:
