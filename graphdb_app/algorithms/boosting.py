@@ -70,13 +70,16 @@ def predict(model: Model, features: Floats) -> Floats:
     return np.asarray(model["baseline"] + _leaf_sums(columns, *(model[name] for name in SPLITS)))
 
 
-def contributions(model: Model, features: Floats) -> Floats:
-    """How far each feature moved each row's log-odds from that of the average training row.
+def contributions(model: Model, features: Floats, groups: Bools) -> Floats:
+    """How far each group of features moved each row's log-odds from that of the average training row.
 
-    Each split on a row's way to its leaf is credited with the change in the mean value (Saabas's method).
+    `groups` and the result have a row for each group. Each split on a row's way to its leaf is credited with the
+    change in the mean value (Saabas's method), so a leaf stands for a fixed credit to each group.
     """
-    rows = np.ascontiguousarray(features, np.float32)
-    return np.asarray(_credits(rows, *(model[name] for name in SPLITS)))
+    columns = np.ascontiguousarray(features.T, np.float32)
+    credits = _credits(groups, model["feature"], model["left"], model["right"], model["value"])
+    by_group = (model | {"value": each} for each in credits)
+    return np.array([_leaf_sums(columns, *(valued[name] for name in SPLITS)) for valued in by_group])
 
 
 @njit(cache=True, nogil=True)
@@ -121,15 +124,12 @@ def _goes_left(value: Any, threshold: Any, missing_left: Any) -> Any:
 
 
 @njit(cache=True, nogil=True)
-def _credits(
-    rows: Any, starts: Any, feature: Any, threshold: Any, missing_left: Any, left: Any, right: Any, value: Any
-) -> Any:
-    credits = np.zeros(rows.shape, np.float32)
-    for row in range(len(rows)):
-        for node in starts[:-1]:
-            while left[node]:
-                goes_left = _goes_left(rows[row, feature[node]], threshold[node], missing_left[node])
-                child = left[node] if goes_left else right[node]
-                credits[row, feature[node]] += value[child] - value[node]
-                node = child
+def _credits(groups: Any, feature: Any, left: Any, right: Any, value: Any) -> Any:
+    """For each group and node, what the splits on the group's features have added on the way to that node."""
+    credits = np.zeros((len(groups), len(value)))
+    for group in range(len(groups)):
+        for node in np.flatnonzero(left):
+            for child in (left[node], right[node]):
+                change = value[child] - value[node] if groups[group, feature[node]] else 0.0
+                credits[group, child] = credits[group, node] + change
     return credits

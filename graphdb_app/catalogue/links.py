@@ -44,6 +44,7 @@ def _learned_columns(settings: Mapping[str, Any] | None) -> Sequence[str]:
     by_default=True,
     distributes=True,
     bytes_per_item=500,
+    prepare="questions.links.answer:prepare",
 )
 class Links(Question):
     """New ties to expect or make, with reasons."""

@@ -37,7 +37,9 @@ def test_thread_count_changes_nothing(model):
 
 def test_contributions_add_up_and_credit_the_features_that_matter(model):
     features = examples(1)[0]
-    credits = boosting.contributions(model, features)
+    credits = boosting.contributions(model, features, np.eye(4, dtype=bool)).T
+    halves = boosting.contributions(model, features, np.array([[1, 1, 0, 0], [0, 0, 1, 1]], bool))
+    assert halves[0] == pytest.approx(credits[:, :2].sum(axis=1))
     assert np.ptp(boosting.predict(model, features) - credits.sum(axis=1)) < 1e-4
     assert np.abs(credits).mean(axis=0).argmin() == 3
 
@@ -46,5 +48,5 @@ def test_a_feature_that_is_always_missing_is_ignored():
     features, labels = examples(0)
     features[:, 3] = np.nan
     model = boosting.fit(features, labels, max_iter=3)
-    assert not boosting.contributions(model, features)[:, 3].any()
+    assert not boosting.contributions(model, features, np.eye(4, dtype=bool))[3].any()
     assert boosting.predict(model, features[:0]).shape == (0,)

@@ -1,5 +1,7 @@
 """The methods that need no training, against NetworkX and dense algebra."""
 
+from unittest import mock
+
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -8,12 +10,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
-from graphdb_app.algorithms.links import METHODS
+from graphdb_app.algorithms.links import METHODS, twin_walks
+from graphdb_app.algorithms.links.candidates import Candidates
+from graphdb_app.algorithms.links.edge_features import edge_features
 from graphdb_app.algorithms.links.history import LASTING, History
 from graphdb_app.algorithms.links.occasions import occasions
 from graphdb_app.algorithms.links.pairs import Rules, best_allowed
 from graphdb_app.algorithms.links.paths import WIDEST, Paths
 from graphdb_app.algorithms.links.push import each_alone, restart_walks, transitions
+from graphdb_app.algorithms.links.srw import walk_steps
+from graphdb_app.base.matrices import with_values
 from graphdb_app.graph.core import Graph
 
 quick = settings(derandomize=True, deadline=None, max_examples=15)
@@ -106,11 +112,13 @@ def test_paths_and_shared_contacts_are_matrix_powers(graph_of, edges):
         graph.adjacency.toarray() / np.median(graph.weight),
         sparse.csr_array(np.ones((graph.size,) * 2)),
     )
-    found = Paths(history, [history.ties.data, history.contact()]).between(np.arange(graph.size), everyone)
-    for lane, matrix in enumerate([np.sign(weights), weights]):
-        assert found[0, lane] == pytest.approx((matrix @ matrix).ravel(), rel=1e-5)
-        assert found[1, lane] == pytest.approx((matrix @ matrix @ matrix).ravel(), rel=1e-5)
-    assert history.shared == pytest.approx((np.sign(weights) @ np.sign(weights))[history.near, history.far])
+    found = Paths(history, [np.ones(history.pairs), history.contact()]).between(
+        np.arange(graph.size), everyone
+    )
+    for lane, (matrix, rounding) in enumerate([(np.sign(weights), 0), (weights, 2**-8)]):
+        assert found[0, lane] == pytest.approx((matrix @ matrix).ravel(), rel=2.01 * rounding)
+        assert found[1, lane] == pytest.approx((matrix @ matrix @ matrix).ravel(), rel=3.02 * rounding)
+    assert history.shared == pytest.approx((np.sign(weights) @ np.sign(weights))[history.low, history.high])
 
 
 @quick
@@ -124,14 +132,32 @@ def test_people_share_the_moments_at_which_they_dealt_with_the_same_person(edges
     for (_, age), present in guests.items():
         if len(present) > 1:
             expected[np.ix_(list(present), list(present))] += 0.5 ** (age / LASTING) / (len(present) - 1)
-    took_part, brought, _ = dict(occasions(history))["moment"]
-    assert (took_part @ brought).toarray() == pytest.approx(expected, rel=1e-5)
+    everyone = np.arange(history.size), sparse.csr_array(np.ones_like(expected))
+    assert dict(occasions(history))["moment"].together(*everyone) == pytest.approx(expected.ravel(), rel=1e-5)
+
+
+@quick
+@given(edges=edge_lists, directed=st.booleans())
+def test_the_twin_walks_are_the_plain_and_the_learned_one(graph_of, edges, directed):
+    history = History(graph_of(edges, directed=directed))
+    weights = {"amount of contact": -0.5, "their number of contacts": 1.0}
+    steps = walk_steps(history, (), weights, "exponential")
+    strengths = np.exp(sum(edge_features(history).get(name, 0) * each for name, each in weights.items()))
+    assert steps.data == pytest.approx(
+        transitions(with_values(history.ties, strengths * history.walkable)).data, 1e-4
+    )
+    with mock.patch.object(twin_walks, "EFFORT", 10**6):
+        walked = twin_walks.TwinWalks(history, steps.data)(np.arange(history.size))
+    learned = with_values(walked.plain, walked.learned)
+    for found, by, restart in ((walked.plain, Candidates(history).steps, 0.2), (learned, steps, 0.3)):
+        visits = np.linalg.inv(np.eye(history.size) - (1 - restart) * by.toarray())
+        assert found.toarray() == pytest.approx(restart * visits, abs=1e-3)
 
 
 def test_paths_follow_only_so_many_of_a_hubs_ties(graph_of):
     history = History(graph_of([("hub", f"p{n}") for n in range(2 * WIDEST)]))
     everyone = sparse.csr_array(np.ones((1, history.size)))
-    assert Paths(history, [history.ties.data]).between(np.array([1]), everyone)[0, 0].sum() == WIDEST
+    assert Paths(history, [np.ones(history.pairs)]).between(np.array([1]), everyone)[0, 0].sum() == WIDEST
 
 
 @settings(derandomize=True, deadline=None, max_examples=50)

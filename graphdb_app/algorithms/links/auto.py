@@ -1,45 +1,34 @@
-"""The default method: a ranker trained on several earlier cuts, which must first beat the simple methods."""
+"""The default method: a ranker trained on earlier cuts of the history, which must first beat the simple methods."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
 from graphdb_app.algorithms.links import METHODS, ranker, srw
-from graphdb_app.algorithms.links.candidates import SHORTLIST, Candidates
-from graphdb_app.algorithms.links.edge_features import check_columns, edge_features
+from graphdb_app.algorithms.links.candidates import SHORTLIST
+from graphdb_app.algorithms.links.edge_features import check_columns
+from graphdb_app.algorithms.links.forecast import forecast, is_borne_out
 from graphdb_app.algorithms.links.history import History
+from graphdb_app.algorithms.links.lessons import EARLIER, LATER, Teacher, earlier_splits, later_splits
 from graphdb_app.algorithms.links.pair_features import PairFeatures
-from graphdb_app.algorithms.links.pairs import (
-    Pairs,
-    Predictor,
-    Rules,
-    best_allowed,
-    in_batches,
-    look_up,
-    suggestions,
-)
+from graphdb_app.algorithms.links.pairs import Pairs, Predictor, Rules, best_allowed, positions, suggestions
 from graphdb_app.algorithms.links.simple import Count
-from graphdb_app.algorithms.links.splits import Split, cut_at, first_meetings, hide_ties, time_when
-from graphdb_app.algorithms.links.supervised import train
+from graphdb_app.algorithms.links.splits import Split
 from graphdb_app.algorithms.ranking import ndcg, recall, reciprocal_rank
 from graphdb_app.base import notes
 from graphdb_app.base.arrays import Floats, Ints
-from graphdb_app.base.matrices import row_numbers, with_values
+from graphdb_app.base.matrices import with_values
 from graphdb_app.base.models import Model, learned
 from graphdb_app.base.parallel import parallel_map
-from graphdb_app.base.progress import track
 from graphdb_app.base.times import day
 from graphdb_app.graph.core import Graph
 
 SIMPLE = ("rwr", "adamic-adar", "resource-allocation", "common-neighbours", "jaccard", "popularity")
 """The first is used when nothing can be checked, since it reaches furthest."""
 METRICS = ("ndcg@10", "recall@10", "mrr@10")
-EARLIER, CHECKED, LATER = ((0.5, 0.62), (0.6, 0.73), (0.7, 0.8)), 0.8, (0.87, 0.94)
-"""Cuts, as the share of pairs that had met. Those before the check learn from ties up to a second share only."""
-HIDDEN = 0.15
-WALKS = 96
+EXPLAINED = ("shared", "active", "known", "team", "reply")
+"""The kinds of feature that a reason can tell of."""
 FEWEST_EXAMPLES = 50
 """Of each kind, right and wrong."""
 
@@ -55,18 +44,26 @@ def auto(
     """Boosted trees over paths, walks, activity and attributes; the best simple method if that does better."""
     check_columns(graph, columns)
     settings = _Settings(columns, shortlist, sources, seed)
-    model = learned("links-auto", settings, graph, lambda: _learn(graph, settings))
-    notes.note(str(model["note"]))
-    chosen, weights = str(model["chosen"]), srw.weights_of(model)
-    if chosen == "auto":
-        predictor = _Ranking(_features(graph, weights, settings), model).predictor
-    else:
-        predictor = METHODS.function(chosen)(graph)
+
+    def train() -> Model:
+        model = _learn(graph, settings)
+        if "auto" not in model["checked"]:
+            return model
+        reached = model["marks"][0, METRICS.index("recall@10")].mean()
+        return model | forecast(graph, _chosen(graph, model, settings), reached)
+
+    # A model that had too little to learn from has no forecast, and tries again whenever the data changes.
+    model = learned(
+        "links-auto", settings, graph, train, lambda old: "forecast" in old and is_borne_out(old, graph)
+    )
+    if caveat := str(model["caveat"]):
+        notes.note(caveat)
     check = {
         str(name): dict(zip(METRICS, marks, strict=True))
         for name, marks in zip(model["checked"], model["marks"], strict=True)
     }
-    return replace(predictor, details={"chosen": chosen, "weights": weights}, check=check)
+    details = {"chosen": str(model["chosen"]), "weights": srw.weights_of(model)}
+    return replace(_chosen(graph, model, settings), details=details, check=check)
 
 
 @dataclass(frozen=True)
@@ -77,22 +74,22 @@ class _Settings:
     seed: int
 
 
-def _features(graph: Graph, weights: Mapping[str, float], settings: _Settings) -> PairFeatures:
-    history = History(graph)
-    steps = srw.walk_steps(history, settings.columns, weights, "exponential")
-    return PairFeatures(history, Candidates(history, settings.shortlist), steps)
-
-
-def _shortlists(features: PairFeatures, sources: Ints, rules: Rules) -> tuple[Pairs, list[str], Floats]:
-    walks = features.candidates.walks(sources)
-    pairs = features.candidates(sources, rules, walks)
-    return pairs, *features(sources, pairs, walks)
+def _chosen(graph: Graph, model: Model, settings: _Settings) -> Predictor:
+    """What takes work in proportion to the graph is kept with it."""
+    chosen, weights, columns = str(model["chosen"]), srw.weights_of(model), settings.columns
+    if chosen != "auto":
+        simple: Predictor = graph.once(("link method", chosen), lambda: METHODS.function(chosen)(graph))
+        return simple
+    key = "link features", *weights.items(), columns
+    features = graph.once(key, lambda: PairFeatures(History(graph), columns, weights))
+    return _Ranking(features, model, settings.shortlist).predictor
 
 
 @dataclass(frozen=True)
 class _Ranking:
     features: PairFeatures
     model: Model
+    shortlist: int
 
     @property
     def predictor(self) -> Predictor:
@@ -102,20 +99,17 @@ class _Ranking:
         return self._ranked(sources, rules, top)[0]
 
     def score(self, sources: Ints, pairs: Pairs) -> Floats:
-        walks = self.features.candidates.walks(sources)
-        return ranker.predict(self.model, self.features(sources, pairs, walks)[1])
+        return ranker.predict(self.model, self.features.of(sources, pairs))
 
     def explain(self, sources: Ints, rules: Rules, top: int) -> tuple[Pairs, dict[str, Floats]]:
         best, names, values = self._ranked(sources, rules, top)
-        moved = ranker.contributions(self.model, values)
-        kinds = np.array([name.partition(":")[0] for name in names])
-        return best, {str(kind): moved[kinds == kind].sum(axis=0) for kind in np.unique(kinds)}
+        groups = np.array([name.partition(":")[0] for name in names]) == np.array(EXPLAINED)[:, None]
+        return best, dict(zip(EXPLAINED, ranker.contributions(self.model, values, groups), strict=True))
 
     def _ranked(self, sources: Ints, rules: Rules, top: int) -> tuple[Pairs, list[str], Floats]:
-        pairs, names, values = _shortlists(self.features, sources, rules)
+        pairs, names, values = self.features.shortlisted(sources, rules, self.shortlist)
         best = best_allowed(with_values(pairs, ranker.predict(self.model, values)), sources, rules, top)
-        chosen = look_up(with_values(pairs, np.arange(pairs.nnz, dtype=float)), best).astype(int)
-        return best, names, values[:, chosen]
+        return best, names, values.take(positions(pairs, best), axis=1)
 
 
 def _learn(graph: Graph, settings: _Settings) -> Model:
@@ -124,41 +118,42 @@ def _learn(graph: Graph, settings: _Settings) -> Model:
     check = srw.training_split(graph, seed)
     sources = check.sources(settings.sources, seed)
     if len(sources) < srw.FEWEST_SOURCES:
-        return _outcome(SIMPLE[0], {}, {}, "There are too few ties to learn from or to test on")
-    marks = {name: _marks(METHODS.function(name)(check.before), check, sources) for name in SIMPLE}
-    weights = _walk_weights(check.before, settings)
-    examples = _learned(_earlier_splits(check, seed), weights, settings, "earlier", len(EARLIER))
-    right = np.concatenate([np.empty(0, bool), *(part.right for part in examples)])
-    tested = (
-        "ties hidden at random, as there are too few timestamps"
-        if check.time is None
-        else f"the ties that began after {day(check.time)}"
-    )
-    if min(right.sum(), (~right).sum()) < FEWEST_EXAMPLES:
         return _outcome(
-            _best(marks),
-            marks,
-            {},
-            f"There is too little to train a ranker on; others were tested on {tested}",
+            {}, {}, f"There are too few ties to learn from or to test on, so {SIMPLE[0]} is used."
         )
+    marks = {name: _marks(METHODS.function(name)(check.before), check, sources) for name in SIMPLE}
+    teacher = Teacher(graph, settings.columns, settings.shortlist, seed)
+    earlier = teacher.examples(earlier_splits(check, seed), settings.sources * len(EARLIER))
+    right = np.concatenate([np.empty(0, bool), *(part.right for part in earlier)])
+    if min(right.sum(), (~right).sum()) < FEWEST_EXAMPLES:
+        return _outcome(marks, {}, f"There is too little history to learn from, so {_best(marks)} is used.")
     # The later cuts come first, since a large graph leaves room for the features of only one cut at a time.
-    later = _learned(_later_splits(graph, check.time), weights, settings, "the latest", len(LATER))
-    features = _features(check.before, weights, settings)
-    everything = [*examples, _examples(check, features, settings), *later]
+    people = teacher.draw(check, wanted := settings.sources * (1 + len(LATER)))
+    later = teacher.examples(later_splits(graph, check.time), wanted - len(people))
+    features = teacher.features(History(check.before))
+    everything = [*earlier, teacher.describe(check, features, people), *later]
     # A fit has one thread, so the two run side by side.
-    final, tried = parallel_map(partial(ranker.fit, seed=seed), [everything, examples])
-    marks = {"auto": _marks(_Ranking(features, tried).predictor, check, sources), **marks}
-    if _best(marks) != "auto":
-        return _outcome(_best(marks), marks, weights, f"A simple method beat the ranker on {tested}")
-    return final | _outcome("auto", marks, weights, f"The ranker did best on {tested}")
+    final, tried = parallel_map(lambda parts: ranker.fit(parts, seed), [everything, earlier])
+    ranking = _Ranking(features, tried, settings.shortlist)
+    marks = {"auto": _marks(ranking.predictor, check, sources), **marks}
+    caveat = (
+        "There are too few timestamps, so it was tried on ties hidden at random, which are easier to find."
+    )
+    if check.time is not None:
+        caveat = ""
+        notes.log.debug(f"{_best(marks)} did best on the ties that began after {day(check.time)}.")
+    return (final if _best(marks) == "auto" else {}) | _outcome(marks, teacher.weights or {}, caveat)
 
 
-def _outcome(chosen: str, marks: Mapping[str, Floats], weights: Mapping[str, float], why: str) -> Model:
+def _outcome(marks: Mapping[str, Floats], weights: Mapping[str, float], caveat: str) -> Model:
+    """The method that is chosen comes first among those checked."""
+    chosen = _best(marks) if marks else SIMPLE[0]
+    checked = sorted(marks, key=lambda name: name != chosen)
     return srw.as_model(weights) | {
         "chosen": np.array(chosen),
-        "note": np.array(f"{why}, so {'it' if chosen == 'auto' else chosen} is used."),
-        "checked": np.array(list(marks), str),
-        "marks": np.array(list(marks.values())),
+        "caveat": np.array(caveat),
+        "checked": np.array(checked, str),
+        "marks": np.array([marks[name] for name in checked]),
     }
 
 
@@ -169,59 +164,3 @@ def _marks(predictor: Predictor, split: Split, sources: Ints) -> Floats:
 
 def _best(marks: Mapping[str, Floats]) -> str:
     return max(marks, key=lambda name: marks[name][0].mean())
-
-
-def _earlier_splits(check: Split, seed: int) -> Iterator[Split]:
-    known = check.before
-    if check.time is None:
-        yield from (hide_ties(known, HIDDEN, seed + 1 + at) for at in range(len(EARLIER)))
-        return
-    meetings = first_meetings(known)
-    cuts = {time_when(meetings, start / CHECKED): end / CHECKED for start, end in EARLIER}
-    for time, end in cuts.items():
-        if time is not None:
-            until = max(
-                meetings[min(int(end * len(meetings)), len(meetings) - 1)], meetings[meetings > time][0]
-            )
-            yield Split(known.until(time), known.until(until), time)
-
-
-def _later_splits(graph: Graph, checked: float | None) -> Iterator[Split]:
-    if checked is not None:
-        meetings = first_meetings(graph)
-        for time in sorted({time_when(meetings, share) or checked for share in LATER} - {checked}):
-            yield cut_at(graph, time)
-
-
-def _walk_weights(graph: Graph, settings: _Settings) -> dict[str, float]:
-    split = srw.training_split(graph, settings.seed)
-    history, sources = History(split.before), split.sources(WALKS, settings.seed)
-    features = edge_features(history, settings.columns)
-    return train(
-        [srw.lesson_of(split, history, Candidates(history, settings.shortlist), sources, features)],
-        tolerance=1e-3,
-    )
-
-
-def _learned(
-    splits: Iterator[Split], weights: Mapping[str, float], settings: _Settings, which: str, count: int
-) -> list[ranker.Examples]:
-    def learn(split: Split) -> ranker.Examples:
-        _ = split.new  # now, while the features do not yet take up memory
-        return _examples(split, _features(split.before, weights, settings), settings)
-
-    return list(track(map(learn, splits), f"Learning from {which} cuts", count))
-
-
-def _examples(split: Split, features: PairFeatures, settings: _Settings) -> ranker.Examples:
-    sources = split.sources(settings.sources, settings.seed + len(split.before.events))
-
-    def batch(part: slice) -> tuple[Floats, Floats, Ints]:
-        pairs, _, values = _shortlists(features, sources[part], split.rules)
-        return values, look_up(split.new[sources[part]], pairs), part.start + row_numbers(pairs)
-
-    values, right, person = (
-        np.concatenate(parts, axis=-1)
-        for parts in zip(*in_batches(batch, len(sources), "Describing candidates"), strict=True)
-    )
-    return ranker.Examples(values, right > 0, person).sampled(settings.seed + len(right))

@@ -1,6 +1,7 @@
 """The features from which a supervised walk learns the strength of each tie."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,10 @@ from graphdb_app.errors import unknown
 from graphdb_app.graph.core import Graph
 
 MOST_TYPES = 12
+Place = Literal["pair", "far", "near"]
+"""What a feature has a value for: each pair, or each node at one end of a tie."""
 Named = Iterator[tuple[str, Floats]]
+Placed = Iterator[tuple[str, Place, Floats]]
 
 
 def edge_features(history: History, columns: Sequence[str] = (), near_end: bool = False) -> dict[str, Floats]:
@@ -20,17 +24,42 @@ def edge_features(history: History, columns: Sequence[str] = (), near_end: bool 
     `columns` are numeric properties of events or of nodes. Features of the near end alone are optional
     because they cancel out of exponential strengths.
     """
-    return dict(each_edge_feature(history, columns, near_end))
+    scaled = _scaled(history, columns, near_end)
+    return {name: _for_ties(history, place, values) for name, place, values in scaled}
 
 
-def each_edge_feature(history: History, columns: Sequence[str] = (), near_end: bool = False) -> Named:
-    """`edge_features` one at a time, for a caller that need not hold them all."""
-    for name, values in _unscaled(history, columns, near_end):
-        if len(values):
-            centred = values - float(values.mean(dtype=float))
-            if (spread := float(np.einsum("i,i", centred, centred, dtype=float) / len(values)) ** 0.5) > 1e-9:
-                centred /= spread
-                yield name, centred.astype(np.float32, copy=False)
+def weighted_sum(
+    history: History, columns: Sequence[str], weights: Mapping[str, float], near_end: bool = False
+) -> Floats:
+    """For each tie, the sum of its `edge_features` times their weights, without holding them all."""
+    sums: dict[Place, Any] = {}
+    for name, place, values in _scaled(history, columns, near_end):
+        sums[place] = sums.get(place, 0) + values * weights.get(name, 0.0)
+    total = np.zeros(len(history.far), np.float32)
+    for place, values in sums.items():
+        total += _for_ties(history, place, values)
+    return total
+
+
+def _for_ties(history: History, place: Place, values: Floats) -> Floats:
+    if place == "near":
+        return np.repeat(values, history.degree)
+    return np.asarray(values.take(history.pair_of_tie if place == "pair" else history.far))
+
+
+def _scaled(history: History, columns: Sequence[str], near_end: bool) -> Placed:
+    """The mean and the variance are over ties, so a node counts once for each that it has."""
+
+    def mean(values: Floats, place: Place) -> float:
+        if place == "pair":
+            return float(values.mean(dtype=float))
+        return float((values * history.degree).sum() / len(history.far))
+
+    for name, place, values in _unscaled(history, columns, near_end) if history.pairs else ():
+        centred = values - mean(values, place)
+        if (spread := mean(np.square(centred), place) ** 0.5) > 1e-9:
+            centred /= spread
+            yield name, place, centred.astype(np.float32, copy=False)
 
 
 def check_columns(graph: Graph, columns: Sequence[str]) -> None:
@@ -41,41 +70,40 @@ def check_columns(graph: Graph, columns: Sequence[str]) -> None:
             raise unknown("numeric column", name, known)
 
 
-def _unscaled(history: History, columns: Sequence[str], near_end: bool) -> Named:
-    yield from _of_ties(history)
+def _unscaled(history: History, columns: Sequence[str], near_end: bool) -> Placed:
+    for name, values in _of_pairs(history):
+        yield name, "pair", values
     of_nodes = {name: values.astype(np.float32) for name, values in _of_nodes(history)}
-    events, nodes = _numeric(history.graph)
+    events, nodes = _numeric(history.graph) if columns else (pd.DataFrame(), pd.DataFrame())
     for name in columns:
         if name in events:
             values = events[name].to_numpy(float, na_value=np.nan)[history.real]
             known = np.isfinite(values)
-            counts = history.by_tie(known.astype(float))
-            yield (
-                name,
-                _filled(history.by_tie(np.where(known, values, 0)) / np.maximum(counts, 1), counts > 0),
-            )
+            sums, counts = history.by_pair(np.where(known, values, 0)), history.by_pair(known)
+            yield name, "pair", _filled(sums / np.maximum(counts, 1), counts > 0)
         elif name in nodes:
             values = nodes[name].to_numpy(float, na_value=np.nan)
             of_nodes[name] = values = _filled(values, np.isfinite(values) & (history.degree > 0))
-            yield f"difference in {name}", np.abs(values[history.near] - values[history.far])
+            yield f"difference in {name}", "pair", np.abs(values[history.low] - values[history.high])
     for name, values in of_nodes.items():
-        yield f"their {name}", values[history.far]
+        yield f"their {name}", "far", values
         if near_end:
-            yield f"own {name}", values[history.near]
+            yield f"own {name}", "near", values
 
 
-def _of_ties(history: History) -> Named:
+def _of_pairs(history: History) -> Named:
     yield "amount of contact", np.log1p(history.contact())
-    types = history.graph.events["type"][history.real]
-    counts = types.value_counts().sort_index().sort_values(ascending=False, kind="stable")
-    if (counts > 0).sum() > 1:
-        for name in counts.index[:MOST_TYPES]:
+    types = history.graph.events["type"].array
+    codes = types.codes[history.real]
+    counts = np.bincount(codes)
+    if np.count_nonzero(counts) > 1:
+        for code in np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), MOST_TYPES)]:
             yield (
-                f"{name} count",
-                np.log1p(history.by_tie(np.asarray(types == name, float)), dtype=np.float32),
+                f"{types.categories[code]} count",
+                np.log1p(history.by_pair(codes == code), dtype=np.float32),
             )
     yield "shared contacts", np.log1p(history.shared)
-    yield "same team", alike(history.codes("team"), history.near, history.far).astype(np.float32)
+    yield "same team", alike(history.codes("team"), history.low, history.high).astype(np.float32)
     if history.dated:
         yield "recent contact", np.log1p(history.contact(RECENT))
         yield "time since last contact", np.log(history.last_age + LATEST)

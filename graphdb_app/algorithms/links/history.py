@@ -1,4 +1,4 @@
-"""What is known of each tie and each person: how much contact, how lately, and since when.
+"""What is known of each pair and each person: how much contact, how lately, and since when.
 
 Ages are measured on the graph's own clock, as the share of its history that came later: 0 is now and 1 the
 beginning. Ten days and thirty years of records then read alike, and neither a holiday nor a false date
@@ -16,7 +16,7 @@ from scipy import sparse
 
 from graphdb_app.algorithms.links.pairs import Pairs, structure
 from graphdb_app.base.arrays import Bools, Floats, Ints
-from graphdb_app.base.matrices import row_numbers, with_values
+from graphdb_app.base.matrices import row_numbers
 from graphdb_app.graph.core import Graph, pair_keys
 
 LATEST, RECENT, LASTING = 0.015, 0.06, 0.25
@@ -24,9 +24,9 @@ LATEST, RECENT, LASTING = 0.015, 0.06, 0.25
 
 
 class History:
-    """Values per tie follow the entries of `ties`, which holds each pair both ways, whatever its direction.
+    """A pair is two people who have met. `ties` holds each pair both ways, whatever its direction.
 
-    They are most of the memory that a method needs, so they are float32 and only those per pair are kept.
+    Values are worked out for each pair, in float32, and `spread` gives them for each entry of `ties`.
     """
 
     def __init__(self, graph: Graph) -> None:
@@ -34,32 +34,49 @@ class History:
         self.real = (graph.source != graph.target) & (graph.weight != 0)
         """Which of the graph's events count. Values per event are for these alone."""
         self.source, self.target = graph.source[self.real], graph.target[self.real]
-        self.time = np.nan_to_num(graph.time[self.real], nan=-np.inf)
+        self.time = np.fmax(graph.time[self.real], -np.inf)
         keys, self._pair = _numbered(pair_keys(self.source, self.target, False))
-        self._pairs = len(keys)
-        low, high = (keys >> 32).astype(np.int32), (keys & 0xFFFFFFFF).astype(np.int32)
-        # In this order each row comes out sorted.
-        ends = (np.concatenate([high, low]), np.concatenate([low, high]))
-        numbers = np.tile(np.arange(len(keys), dtype=np.int32), 2)
-        numbered = sparse.csr_array((numbers, ends), shape=(self.size, self.size))
-        self._pair_of_tie = numbered.data
+        self.pairs = len(keys)
+        self.low, self.high = (keys >> 32).astype(np.int32), (keys & 0xFFFFFFFF).astype(np.int32)
+        """The two ends of each pair."""
+        starts, self.far, self.pair_of_tie = _both_ways(self.low, self.high, self.size)
+        self.ties: Pairs = sparse.csr_array(
+            (np.ones(len(self.far), np.float32), self.far, starts), shape=(self.size, self.size)
+        )
+        self.degree: Ints = np.diff(starts)
         self._contact: dict[float, Floats] = {}
-        self.ties: Pairs = with_values(numbered, np.ones(numbered.nnz, np.float32))
-        self.near: Ints = row_numbers(numbered)
-        self.far: Ints = numbered.indices
-        self.degree: Ints = np.diff(numbered.indptr)
+
+    @property
+    def near(self) -> Ints:
+        return row_numbers(self.ties)
+
+    def spread(self, by_pair: Any) -> Any:
+        return by_pair.take(self.pair_of_tie, axis=0)
+
+    def by_pair(self, values: Floats | Bools) -> Floats:
+        """A value per event, summed for each pair."""
+        return np.bincount(self._pair, values, self.pairs).astype(float, copy=False)
 
     def by_tie(self, values: Floats) -> Floats:
         """A value per event, summed for each tie."""
-        return self._spread(np.bincount(self._pair, values, self._pairs).astype(float))
+        return np.asarray(self.spread(self.by_pair(values)))
 
-    def by_node(self, values: Floats) -> Floats:
-        """A value per tie, summed for each node."""
-        return self._reduced(np.add, values, 0)
+    def by_node(self, values: Floats | Bools) -> Floats:
+        """A value per pair, summed for each node."""
+        return np.asarray(_summed_at_ends(self.low, self.high, np.asarray(values, np.float32), self.size))
 
     def least_by_node(self, values: Floats) -> Floats:
-        """For values of at most 1, which is what a loner gets."""
-        return self._reduced(np.minimum, values, 1)
+        """For values per pair of at most 1, which is what a loner gets."""
+        least = np.ones(self.size, values.dtype)
+        for end in (self.low, self.high):
+            np.minimum.at(least, end, values)
+        return least.astype(float)
+
+    def steps(self, strengths: Floats) -> Floats:
+        """For each tie, the chance that a walk at its near end takes it, from a strength per pair."""
+        chances: Floats = self.spread(strengths)
+        chances /= np.repeat(self.by_node(strengths).astype(chances.dtype), self.degree)
+        return chances
 
     @cached_property
     def dated(self) -> bool:
@@ -83,34 +100,34 @@ class History:
     def age(self) -> Floats:
         """For each event, the mean of the shares of events and of first meetings that came later."""
         events = np.bincount(self.moment)
-        first = np.full(self._pairs, len(events), np.int32)
+        first = np.full(self.pairs, len(events), np.int32)
         np.minimum.at(first, self._pair, self.moment)
         meetings = np.bincount(first, minlength=len(events))
-        passed = events.cumsum() / max(len(self.time), 1) + meetings.cumsum() / max(self._pairs, 1)
+        passed = events.cumsum() / max(len(self.time), 1) + meetings.cumsum() / max(self.pairs, 1)
         return np.asarray((1 - passed / 2).astype(np.float32)[self.moment])
 
     @cached_property
     def first_age(self) -> Floats:
-        """The age of each tie's first event."""
-        oldest = np.zeros(self._pairs, np.float32)
+        """The age of each pair's first event."""
+        oldest = np.zeros(self.pairs, np.float32)
         np.maximum.at(oldest, self._pair, self.age)
-        return self._spread(oldest)
+        return oldest
 
     @cached_property
     def last_age(self) -> Floats:
-        latest = np.ones(self._pairs, np.float32)
+        latest = np.ones(self.pairs, np.float32)
         np.minimum.at(latest, self._pair, self.age)
-        return self._spread(latest)
+        return latest
 
     def contact(self, half_life: float = np.inf) -> Floats:
-        """The weight of each tie's events, each halved for every half-life of its age."""
+        """The weight of each pair's events, each halved for every half-life of its age."""
         if half_life not in self._contact:
-            sums = np.bincount(self._pair, self.amount * fading(self.age, half_life), self._pairs)
+            sums = self.by_pair(self.amount * fading(self.age, half_life))
             self._contact[half_life] = sums.astype(np.float32)
-        return self._spread(self._contact[half_life])
+        return self._contact[half_life]
 
     def newness(self, half_life: float) -> Floats:
-        """1 for a tie that has just begun, halved for every half-life since."""
+        """1 for a pair that has just met, halved for every half-life since."""
         return fading(self.first_age, half_life)
 
     @cached_property
@@ -118,28 +135,20 @@ class History:
         """The ties that lead from their near end to their far end."""
         if not self.graph.directed:
             return np.ones(len(self.far), bool)
-        used = np.zeros((self._pairs, 2), bool)
+        used = np.zeros((self.pairs, 2), bool)
         used[self._pair, (self.source > self.target).view(np.int8)] = True
-        return np.asarray(used[self._pair_of_tie, (self.near > self.far).view(np.int8)])
+        return np.asarray(used[self.pair_of_tie, (self.near > self.far).view(np.int8)])
 
     @cached_property
     def shared(self) -> Floats:
-        """How many contacts the ends of each tie have in common."""
-        return self._spread(_shared_contacts(*structure(self.ties), self._pair_of_tie))
+        """How many contacts each pair has in common."""
+        return np.asarray(_shared_contacts(*structure(self.ties), self.pair_of_tie))
 
     def codes(self, name: str) -> Ints:
         """A number for each value of a property of the nodes; -1 where it is missing."""
         if name not in self.graph.nodes:
             return np.full(self.size, -1, np.int32)
         return np.asarray(pd.factorize(self.graph.nodes[name].astype("str"))[0], np.int32)
-
-    def _spread(self, by_pair: Floats) -> Floats:
-        return np.asarray(by_pair[self._pair_of_tie])
-
-    def _reduced(self, operation: np.ufunc, values: Floats, loners: float) -> Floats:
-        result, tied = np.full(self.size, loners, float), self.degree > 0
-        result[tied] = operation.reduceat(values, self.ties.indptr[:-1][tied])
-        return result
 
 
 def _numbered(values: Any) -> tuple[Any, Ints]:
@@ -155,6 +164,31 @@ def fading(age: Floats, half_life: float) -> Floats:
 def alike(codes: Ints, one: Ints, other: Ints) -> Bools:
     own = codes[one]
     return np.asarray((own == codes[other]) & (own >= 0))
+
+
+@njit(cache=True, nogil=True)
+def _both_ways(low: Any, high: Any, size: int) -> Any:
+    """Where each node's ties start, their far ends and their pairs. Sorted pairs give sorted rows."""
+    starts = np.zeros(size + 1, np.int32)
+    for pair in range(len(low)):
+        starts[low[pair] + 1] += 1
+        starts[high[pair] + 1] += 1
+    starts = starts.cumsum().astype(np.int32)
+    free, far, pairs = starts.copy(), np.empty(2 * len(low), np.int32), np.empty(2 * len(low), np.int32)
+    for pair in range(len(low)):
+        for one, other in ((low[pair], high[pair]), (high[pair], low[pair])):
+            far[free[one]], pairs[free[one]] = other, pair
+            free[one] += 1
+    return starts, far, pairs
+
+
+@njit(cache=True, nogil=True)
+def _summed_at_ends(low: Any, high: Any, values: Any, size: int) -> Any:
+    sums = np.zeros(size)
+    for pair in range(len(values)):
+        sums[np.uint32(low[pair])] += values[pair]
+        sums[np.uint32(high[pair])] += values[pair]
+    return sums
 
 
 @njit(cache=True, nogil=True)

@@ -4,13 +4,14 @@ An occasion is a person in a period, such as the sender of one e-mail; those the
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numba import njit
 from scipy import sparse
 
 from graphdb_app.algorithms.links.history import LASTING, History, fading
-from graphdb_app.algorithms.links.pairs import Pairs
+from graphdb_app.algorithms.links.pairs import Pairs, structure
 from graphdb_app.base.arrays import Floats, Ints
 from graphdb_app.base.matrices import with_values
 from graphdb_app.graph.people import LARGEST_GROUP
@@ -28,6 +29,11 @@ class Occasions(NamedTuple):
     """The same transposed, and weighted by the occasion's age and size."""
     total: Floats
     """The worth of all of a person's occasions."""
+
+    def together(self, sources: Ints, pairs: Pairs) -> Floats:
+        """The entries of `took_part[sources] @ brought` at those of `pairs`."""
+        factors = *structure(self.took_part), *structure(self.brought), self.brought.data
+        return np.asarray(_together(*factors, sources.astype(np.int64), *structure(pairs)))
 
 
 def occasions(history: History) -> Iterator[tuple[str, Occasions]]:
@@ -75,3 +81,28 @@ def _within(dealings: Pairs, period: Ints, age: Floats) -> Occasions:
     took_part.data &= from_end <= LATEST
     took_part.eliminate_zeros()
     return Occasions(took_part, brought, total)
+
+
+@njit(cache=True, nogil=True)
+def _together(
+    starts: Any,
+    occasions: Any,
+    firsts: Any,
+    guests: Any,
+    worth: Any,
+    sources: Any,
+    pair_starts: Any,
+    targets: Any,
+) -> Any:
+    # Pairs are numbered from 1. Number 0 and those of earlier sources collect what is not asked for.
+    number, sums = np.zeros(len(starts), np.uint32), np.zeros(len(targets) + 1, np.float32)
+    found = np.empty(len(targets), np.float32)
+    for row in range(len(sources)):
+        for pair in range(pair_starts[row], pair_starts[row + 1]):
+            number[targets[pair]] = pair + 1
+        for occasion in occasions[starts[sources[row]] : starts[sources[row] + 1]]:
+            for at in range(np.uint64(firsts[occasion]), np.uint64(firsts[occasion + 1])):
+                sums[number[np.uint32(guests[at])]] += worth[at]
+        for pair in range(pair_starts[row], pair_starts[row + 1]):
+            found[pair] = sums[number[targets[pair]]]
+    return found

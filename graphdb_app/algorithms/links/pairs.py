@@ -63,8 +63,12 @@ class Predictor:
 
 def ties(graph: Graph) -> Pairs:
     """Ones for the pairs of different nodes that have a tie; symmetric unless the graph is directed."""
-    tied = graph.matrix((graph.weight != 0) & (graph.source != graph.target))
-    return with_values(tied, tied.data.astype(float))
+
+    def derive() -> Pairs:
+        tied = graph.matrix((graph.weight != 0) & (graph.source != graph.target))
+        return with_values(tied, tied.data.astype(float))
+
+    return graph.once("ties", derive)
 
 
 def takes_part(graph: Graph) -> Bools:
@@ -93,9 +97,12 @@ def structure(pairs: Pairs) -> tuple[Ints, Ints]:
 
 def look_up(values: Pairs, pairs: Pairs) -> Floats:
     """The entries of `values` at those of `pairs`; 0 where there is none."""
-    return np.asarray(
-        _look_up(*structure(values), np.asarray(values.data, float), *structure(pairs), pairs.shape[1])
-    )
+    return np.append(values.data, 0.0)[positions(values, pairs)]
+
+
+def positions(held: Pairs, pairs: Pairs) -> Ints:
+    """Where among the entries of `held` each entry of `pairs` is; -1 where it is not."""
+    return np.asarray(_positions(*structure(held), *structure(pairs), pairs.shape[1]))
 
 
 def best_allowed(
@@ -150,15 +157,13 @@ def _suggested(predictor: Predictor, sources: Ints, rules: Rules, top: int, part
 
 
 @njit(cache=True, nogil=True)
-def _look_up(starts: Any, nodes: Any, values: Any, wanted_starts: Any, wanted: Any, size: int) -> Any:
-    found, dense = np.empty(len(wanted)), np.zeros(size)
+def _positions(starts: Any, nodes: Any, wanted_starts: Any, wanted: Any, size: int) -> Any:
+    found, after = np.empty(len(wanted), np.int32), np.zeros(size, np.int32)
     for row in range(len(starts) - 1):
-        for at in range(starts[row], starts[row + 1]):
-            dense[nodes[at]] = values[at]
+        for at in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+            after[np.uint32(nodes[at])] = at + 1
         for at in range(wanted_starts[row], wanted_starts[row + 1]):
-            found[at] = dense[wanted[at]]
-        for at in range(starts[row], starts[row + 1]):
-            dense[nodes[at]] = 0
+            found[at] = after[wanted[at]] - 1 if after[wanted[at]] > starts[row] else -1
     return found
 
 

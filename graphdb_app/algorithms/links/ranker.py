@@ -6,6 +6,7 @@ candidates of the same person, and orders smoothly the few at the top, where the
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -37,9 +38,9 @@ class Examples:
     person: Ints
     """Whose candidate each is, in ascending order."""
 
-    def sampled(self, seed: int) -> "Examples":
-        """The examples to train on. A person with no right candidate says nothing about their order."""
-        kept = self.right | (np.random.default_rng(seed).random(len(self.right)) < WRONG_KEPT)
+    def sampled(self, lots: Floats) -> "Examples":
+        """Those to train on, drawn by lot. A person with no right candidate says nothing about their order."""
+        kept = self.right | (lots < WRONG_KEPT)
         kept &= np.bincount(self.person, self.right)[self.person] > 0
         return Examples(self.features[:, kept], self.right[kept], self.person[kept])
 
@@ -59,14 +60,21 @@ def fit(parts: Sequence[Examples], seed: int) -> Model:
 
 def predict(model: Model, features: Floats) -> Floats:
     """Between 0 and 1, and higher for a likelier tie."""
-    linear = model["baseline"] + _linear_terms(model, features).sum(axis=0)
+    linear = model["baseline"] + _in_order(_linear_terms(model, features))
     log_odds = (boosting.predict(model, features.T) + linear) / 2 + np.log(WRONG_KEPT)
     return np.asarray(1 / (1 + np.exp(-log_odds)))
 
 
-def contributions(model: Model, features: Floats) -> Floats:
-    """How far each feature (row) moved the log-odds of each candidate from those of the average example."""
-    return np.asarray(boosting.contributions(model, features.T).T + _linear_terms(model, features)) / 2
+def contributions(model: Model, features: Floats, groups: Bools) -> Floats:
+    """How far each group of features moved the log-odds of each candidate from those of the average example."""
+    terms = _linear_terms(model, features)
+    linear = np.array([_in_order(terms[group]) for group in groups])
+    return np.asarray((boosting.contributions(model, features.T, groups) + linear) / 2)
+
+
+def _in_order(terms: Floats) -> Floats:
+    """The sum of the rows. `sum` would add a single candidate's terms in another order than those of many."""
+    return np.asarray(reduce(np.add, terms))
 
 
 def _linear_terms(model: Model, features: Floats) -> Floats:

@@ -39,10 +39,13 @@ class Split:
         known = self.rules.open[added.row] & self.rules.open[added.col]
         return sparse.csr_array((np.ones(known.sum()), (added.row[known], added.col[known])), added.shape)
 
+    @property
+    def gaining(self) -> Ints:
+        return np.flatnonzero(np.diff(self.new.indptr))
+
     def sources(self, most: int, seed: int) -> Ints:
         """Those who gain a tie; a random sample of them if there are more than `most`."""
-        gaining = np.flatnonzero(np.diff(self.new.indptr))
-        return np.sort(np.random.default_rng(seed).permutation(gaining)[:most])
+        return np.sort(np.random.default_rng(seed).permutation(self.gaining)[:most])
 
     def hits(self, sources: Ints, ranked: Pairs, depth: int) -> tuple[Bools, Ints]:
         """Which of each source's first suggestions came true, and how many new ties it gained in all."""

@@ -10,27 +10,18 @@ from scipy import sparse
 
 from graphdb_app.algorithms.embeddings.common import LIST
 from graphdb_app.algorithms.links.candidates import SHORTLIST, Candidates, Reach, best_shortlisted
-from graphdb_app.algorithms.links.edge_features import check_columns, each_edge_feature, edge_features
+from graphdb_app.algorithms.links.edge_features import check_columns, edge_features, weighted_sum
 from graphdb_app.algorithms.links.history import History
 from graphdb_app.algorithms.links.losses import Loss
 from graphdb_app.algorithms.links.pairs import Pairs, Predictor, Rules, Score, look_up
-from graphdb_app.algorithms.links.push import each_alone, walks_from
+from graphdb_app.algorithms.links.push import each_alone, transitions, walks_from
 from graphdb_app.algorithms.links.simple import RESTART, Count, Restart
 from graphdb_app.algorithms.links.splits import Split, cut_at, first_meetings, hide_ties, time_when
-from graphdb_app.algorithms.links.supervised import (
-    EFFORT,
-    Features,
-    Lesson,
-    Strength,
-    Walk,
-    learned_steps,
-    train,
-)
+from graphdb_app.algorithms.links.supervised import EFFORT, Lesson, Strength, Walk, strengths, train
 from graphdb_app.base import notes
 from graphdb_app.base.arrays import Floats, Ints
 from graphdb_app.base.matrices import with_values
 from graphdb_app.base.models import Model, learned
-from graphdb_app.base.times import day
 from graphdb_app.graph.core import Graph
 
 Columns = Annotated[tuple[str, ...], LIST]
@@ -60,19 +51,31 @@ def srw(
         split = training_split(graph, seed)
         teaching = split.sources(sources, seed)
         if len(teaching) < FEWEST_SOURCES:
-            return as_model({}) | {
-                "note": np.array("There are too few ties to learn from, so this is a plain restart walk.")
-            }
+            return as_model({})
         earlier = History(split.before)
         features = edge_features(earlier, columns, near_end=strength == "logistic")
         lesson = lesson_of(split, earlier, Candidates(earlier, shortlist, candidates), teaching, features)
-        return as_model(train([lesson], walk)) | {"note": np.array(f"Trained on {taught_by(split)}.")}
+        return as_model(train([lesson], walk)) | {"by_hiding": np.array(split.time is None)}
 
-    model = learned("links-srw", (walk, columns, candidates, shortlist, sources, seed), graph, learn)
-    notes.note(str(model["note"]))
-    history, weights = History(graph), weights_of(model)
-    score = partial(_walked, walk_steps(history, columns, weights, strength), restart)
-    suggest = partial(_reached, Candidates(history, shortlist, candidates), score)
+    settings = walk, columns, candidates, shortlist, sources, seed
+    model = learned("links-srw", settings, graph, learn, lambda old: "by_hiding" in old)
+    if "by_hiding" not in model:
+        notes.note("There are too few ties to learn from, so this is a plain restart walk.")
+    elif model["by_hiding"]:
+        notes.note("There are too few timestamps, so the walk learned from ties hidden at random.")
+    weights = weights_of(model)
+
+    def prepared() -> tuple[Pairs, Candidates]:
+        history = History(graph)
+        steps = walk_steps(history, columns, weights, strength).copy()
+        steps.eliminate_zeros()
+        return steps, Candidates(history, shortlist, candidates)
+
+    steps, shortlisted = graph.once(
+        ("srw", *weights.items(), columns, strength, shortlist, candidates), prepared
+    )
+    score = partial(_walked, steps, restart)
+    suggest = partial(_reached, shortlisted, score)
     return Predictor(suggest, score, _rests_on(weights), details={"weights": weights})
 
 
@@ -110,32 +113,24 @@ def training_split(graph: Graph, seed: int) -> Split:
     return hide_ties(graph, HIDDEN, seed)
 
 
-def taught_by(split: Split) -> str:
-    if split.time is None:
-        return "ties hidden at random, since there are too few timestamps to learn from"
-    return f"the ties that began after {day(split.time)}"
-
-
 def lesson_of(
     split: Split, history: History, candidates: Candidates, sources: Ints, features: Mapping[str, Floats]
 ) -> Lesson:
     pairs = candidates(sources, split.rules)
     answers = with_values(pairs, 2 * look_up(split.new[sources], pairs) - 1)
-    edges, of_edges = _walkable(history, features.items())
-    return Lesson(edges, dict(of_edges), each_alone(sources, history.size), answers)
+    edges = history.ties
+    if not history.walkable.all():
+        edges = sparse.csr_array(with_values(edges, history.walkable), copy=True)
+        edges.eliminate_zeros()
+        features = {name: values[history.walkable] for name, values in features.items()}
+    return Lesson(edges, features, each_alone(sources, history.size), answers)
 
 
 def walk_steps(history: History, columns: Columns, weights: Mapping[str, float], strength: Strength) -> Pairs:
-    features = each_edge_feature(history, columns, near_end=strength == "logistic")
-    return learned_steps(*_walkable(history, features), weights, strength)
-
-
-def _walkable(history: History, features: Features) -> tuple[Pairs, Features]:
-    if history.walkable.all():
-        return history.ties, features
-    edges = sparse.csr_array(with_values(history.ties, history.walkable), copy=True)
-    edges.eliminate_zeros()
-    return edges, ((name, values[history.walkable]) for name, values in features)
+    """The learned walk's transitions, for each of `history.ties`: 0 for one that leads only the other way."""
+    strong = strengths(weighted_sum(history, columns, weights, near_end=strength == "logistic"), strength)
+    strong *= history.walkable
+    return transitions(with_values(history.ties, strong))
 
 
 def as_model(weights: Mapping[str, float]) -> Model:

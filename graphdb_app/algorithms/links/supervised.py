@@ -8,7 +8,7 @@ The paper differentiates p once for each feature. Here one adjoint solve, y = �
 ∂L/∂P[u, v] = (1 − a)·p[u]·y[v] for every edge at once, so the cost hardly grows with the number of features.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -26,7 +26,6 @@ from graphdb_app.base.progress import step
 from graphdb_app.errors import ConvergenceError
 
 Strength = Literal["exponential", "logistic"]
-Features = Iterable[tuple[str, Floats]]
 LANES = 16
 """Walks that are solved together, as one vector operation per edge."""
 NEIGHBOURHOOD = 400
@@ -84,27 +83,30 @@ def minimised(objective: "Objective", tolerance: float) -> dict[str, float]:
 
 def learned_steps(
     edges: Pairs,
-    features: Mapping[str, Floats] | Features,
+    features: Mapping[str, Floats],
     weights: Mapping[str, float],
     strength: Strength = "exponential",
 ) -> Pairs:
     """The transition matrix, to pass to `push.restart_walks`."""
-    return _steps(edges, features.items() if isinstance(features, Mapping) else features, weights, strength)[
-        0
-    ]
+    return _steps(edges, features, weights, strength)[0]
+
+
+def strengths(sums: Floats, strength: Strength) -> Floats:
+    """f(w·x) in double precision, from each edge's w·x."""
+    grown: Floats = np.clip(sums, -300, 300, dtype=float)
+    np.exp(grown, out=grown)
+    return grown if strength == "exponential" else grown / (1 + grown)
 
 
 def _steps(
-    edges: Pairs, features: Features, weights: Mapping[str, float], strength: Strength
+    edges: Pairs, features: Mapping[str, Floats], weights: Mapping[str, float], strength: Strength
 ) -> tuple[Pairs, Floats | float]:
     """The transition matrix, and the slope of each edge's log-strength against w·x."""
     total = np.zeros(edges.nnz)
-    for name, values in features:
+    for name, values in features.items():
         _add_scaled(total, values, weights.get(name, 0.0))
-    grown = np.exp(np.clip(total, -300, 300, out=total), out=total)
-    if strength == "exponential":
-        return transitions(with_values(edges, grown)), 1.0
-    return transitions(with_values(edges, grown / (1 + grown))), 1 / (1 + grown)
+    strong = strengths(total, strength)
+    return transitions(with_values(edges, strong)), 1.0 if strength == "exponential" else 1 - strong
 
 
 class Objective:
@@ -120,7 +122,7 @@ class Objective:
         named = dict(zip(self.names, weights.tolist(), strict=True))
         total, gradient = 0.0, np.zeros(len(weights))
         for lesson, bundles in self.lessons:
-            steps, slope = _steps(lesson.edges, lesson.features.items(), named, self.walk.strength)
+            steps, slope = _steps(lesson.edges, lesson.features, named, self.walk.strength)
             loss, by_step = self._by_step(bundles, steps)
             # Through the normalisation of each row: ∂P[u, v] / ∂log f[u, t] = P[u, v]·([v = t] − P[u, t]).
             rows, pull = row_numbers(steps), by_step * steps.data

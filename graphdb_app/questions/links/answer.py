@@ -1,5 +1,7 @@
 """Who will, or should, work together next."""
 
+import hashlib
+import json
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
@@ -15,8 +17,9 @@ from graphdb_app.algorithms.links.pairs import Pairs, Predictor, Rules, in_batch
 from graphdb_app.algorithms.neural.relational import NEGATIVE
 from graphdb_app.base import memory, notes
 from graphdb_app.base.arrays import Floats, Ints
-from graphdb_app.base.matrices import places, row_numbers
-from graphdb_app.base.parallel import chunks
+from graphdb_app.base.matrices import places, row_numbers, with_values
+from graphdb_app.base.models import remembered
+from graphdb_app.base.parallel import chunks, parallel_map
 from graphdb_app.base.wording import listing
 from graphdb_app.catalogue.links import Links
 from graphdb_app.errors import InputError, Unanswerable, unknown
@@ -25,12 +28,13 @@ from graphdb_app.facts.core import Facts
 from graphdb_app.facts.presence import has_left, listed, suggestible
 from graphdb_app.graph.core import PERSON, Graph
 from graphdb_app.graph.lookup import Names, find
+from graphdb_app.questions import checks
 from graphdb_app.questions.answer import Answer, Ties
 from graphdb_app.questions.links.reasons import Reasons, TypedReasons
 from graphdb_app.questions.links.relations import Relation
+from graphdb_app.questions.links.updating import Lists, Update
 
-WORDED_AT_ONCE = 500_000
-"""Every clause is written for each pair before the strongest are kept, which takes about 600 bytes a pair."""
+WORDED_AT_ONCE = 100_000
 LONG_LIST = 50
 """Beyond this many suggestions each, the size of the answer is first estimated from as many people."""
 BYTES_PER_ROW = 800
@@ -61,58 +65,72 @@ def links(facts: Facts, asked: Links) -> Answer:
         rules = replace(rules, open=rules.open & listed(graph, asked.among))
     predictor = bound(graph).scorer.predictor(typed.type) if typed else bound(graph)
     reasons = TypedReasons(typed) if typed else Reasons(graph)
-    answer = partial(_explained, predictor, reasons, sources, rules, asked.top or graph.size)
-    if not 0 < asked.top <= LONG_LIST and len(sources) > LONG_LIST:
-        every = len(sources) // LONG_LIST
-        size = BYTES_PER_ROW * every * answer(slice(None, None, every))[0].nnz
-        memory.require(size, "A list that long for everyone", "Lower --top, or name one person.")
-    parts = in_batches(answer, len(sources), "Suggesting ties")
-    pairs = sparse.vstack([pairs for pairs, _ in parts], format="csr")
-    ends = sources[row_numbers(pairs)], pairs.indices
-    evidence = np.concatenate([each for _, each in parts])
     details = {"method": method, **predictor.details}
     if predictor.check:
-        details["backtest"] = summary(predictor.check, asked.seed).to_dict("records")
-    del parts, predictor, answer  # gigabytes on a large graph, and the words need the room
-    pieces = chunks(pairs.nnz, WORDED_AT_ONCE) or [slice(0)]
-    words = pd.concat(
-        [reasons.words(ends[0][at], ends[1][at], evidence[at]) for at in pieces], ignore_index=True
-    )
-    del reasons, evidence
-    source, target = map(graph.describe, ends)
-    rows = pd.DataFrame(
-        {
-            "source": source["id"],
-            "target": target["id"],
-            "rank": places(pairs),
-            "score": pairs.data,
-            "reason": words,
-        }
-    )
-    if len(sources) and rows.empty:
+        details["backtest"] = _backtest(predictor.check, asked.seed)
+    _report(details)
+
+    top, changed = asked.top or graph.size, None
+    if asked.person is not None or typed or not facts.storing:
+        lists = _lists(predictor, reasons, rules, top, sources)
+    else:
+        update = Update(graph, rules, sources, details)
+        lists, changed = update.apply(_lists(predictor, reasons, rules, top, update.due(predictor, top)))
+    rows = _rows(graph, lists, reasons)
+    if len(sources) and rows.empty and changed is None:
         notes.note(
             f"There is no one to suggest: everyone whom {method} can reach is a contact already or ruled out."
         )
-
-    _report(details)
     if typed:
         rows = rows.assign(relation=typed.type, adverse=typed.is_adverse)
-    stored = _stored(
-        typed.stored_as if typed else "SUGGESTED",
-        graph,
-        asked.person,
-        rows,
-        [source["label"], target["label"]],
-    )
-    named = rows.assign(source_name=source["name"], target_name=target["name"])
-    return Answer(named, stored, details)
+    only = changed if asked.person is None else np.array([find(graph, asked.person)])
+    stored = _stored(typed.stored_as if typed else "SUGGESTED", graph, lists, rows, only, changed is not None)
+    source, target = (graph.nodes["name"].array.take(end) for end in lists.ends)
+    return Answer(rows.assign(source_name=source, target_name=target), stored, details)
+
+
+def prepare(facts: Facts) -> None:
+    """Derive all that `links ID` reads."""
+    graph, _ = _rules(facts.graph, facts.adverse)
+    suggestible(facts.work)
+    Reasons(graph)
+    if check := METHODS.function(METHODS.default)(graph).check:
+        _backtest(check, Links.seed)
+
+
+def _lists(
+    predictor: Predictor, reasons: Reasons | TypedReasons, rules: Rules, top: int, sources: Ints
+) -> Lists:
+    answer = partial(_explained, predictor, reasons, sources, rules, top)
+    if min(top, len(sources)) > LONG_LIST:
+        every = len(sources) // LONG_LIST
+        size = BYTES_PER_ROW * every * answer(slice(None, None, every))[0].nnz
+        memory.require(size, "A list that long for everyone", "Lower --top, or name one person.")
+    pairs, evidence = zip(*in_batches(answer, len(sources), "Suggesting ties"), strict=True)
+    return Lists(sources, sparse.vstack(pairs, format="csr"), np.concatenate(evidence))
 
 
 def _explained(
     predictor: Predictor, reasons: Reasons | TypedReasons, sources: Ints, rules: Rules, top: int, part: slice
-) -> tuple[Pairs, Floats]:
+) -> tuple[Pairs, Ints]:
     pairs, drivers = predictor.explained(sources[part], rules, top)
     return pairs, reasons.facts(sources[part][row_numbers(pairs)], pairs.indices, drivers)
+
+
+def _rows(graph: Graph, lists: Lists, reasons: Reasons | TypedReasons) -> pd.DataFrame:
+    (source, target), ids = lists.ends, graph.nodes["id"].array
+    words = parallel_map(
+        lambda at: reasons.words(source[at], target[at], lists.evidence[at]),
+        chunks(len(source), WORDED_AT_ONCE) or [slice(0)],
+    )
+    columns = {
+        "source": ids.take(source),
+        "target": ids.take(target),
+        "rank": places(lists.pairs),
+        "score": lists.pairs.data,
+        "reason": pd.concat(words, ignore_index=True),
+    }
+    return pd.DataFrame(columns, copy=False)
 
 
 def _relation(graph: Graph, name: str | None, method: str, adverse: Names, signed: bool) -> Relation | None:
@@ -143,20 +161,34 @@ def _starting(relation: Relation, rules: Rules, person: str | None) -> Ints:
 
 def _rules(graph: Graph, adverse: Names) -> tuple[Graph, Rules]:
     """The graph to learn from, in which an adverse pair has no tie, and who may be suggested to whom."""
-    if graph.weighted:
-        graph.check_weights()
-    rules, graph = kept_apart(rules_of(graph), graph, adverse), peaceful(graph, adverse)
-    return graph, replace(rules, open=takes_part(graph) & ~has_left(graph))
+
+    def derive() -> Rules:
+        if graph.weighted:
+            graph.check_weights()
+        rules = kept_apart(rules_of(graph), graph, adverse)
+        barred = with_values(rules.barred, rules.barred.data != 0)  # an eighth of the size
+        return replace(rules, open=takes_part(peaceful(graph, adverse)), barred=barred)
+
+    rules = graph.once(("link rules", *adverse), derive)
+    return peaceful(graph, adverse), replace(rules, open=rules.open & ~has_left(graph))
 
 
 def _stored(
-    type: str, graph: Graph, person: str | None, rows: pd.DataFrame, labels: list[pd.Series]
+    type: str, graph: Graph, lists: Lists, rows: pd.DataFrame, only: Ints | None, continues: bool
 ) -> tuple[Ties, ...]:
-    """A part for each pair of labels. An answer for one person replaces only that person's ties."""
-    asked = None if person is None else graph.nodes.iloc[find(graph, person)]
-    label, only = (PERSON, None) if asked is None else (asked["label"], (asked["id"],))
-    parts = tuple(Ties(type, one, other, part, only) for (one, other), part in rows.groupby(labels))
-    return parts or (Ties(type, label, label, rows, only),)
+    """A part for each pair of labels. With `only`, just the ties of those nodes are replaced."""
+    codes, labels = graph.once("label codes", lambda: pd.factorize(graph.nodes["label"]))
+    kinds = codes[lists.ends[0]] * len(labels) + codes[lists.ends[1]]
+    # A source that has no rows now must still lose its old ones.
+    present = np.flatnonzero(np.bincount(kinds))
+    without = () if only is None else np.setdiff1d(codes[only], present // len(labels)) * (len(labels) + 1)
+    parts = []
+    for kind in (*present, *without):
+        one, other = divmod(kind, len(labels))
+        ids = None if only is None else tuple(graph.nodes["id"].iloc[only[codes[only] == one]].tolist())
+        theirs = rows if (kinds == kind).all() else rows[kinds == kind]
+        parts.append(Ties(type, labels[one], labels[other], theirs, ids, continues=continues))
+    return tuple(parts) or (Ties(type, PERSON, PERSON, rows, () if continues else None, continues=continues),)
 
 
 def _across(graph: Graph, rules: Rules, across: str) -> Rules:
@@ -177,7 +209,8 @@ def _across(graph: Graph, rules: Rules, across: str) -> Rules:
 def _sources(graph: Graph, rules: Rules, person: str | None) -> Ints:
     if person is None:
         if loners := int((~graph.connected).sum()):
-            notes.note(f"Nodes without edges are left out: {loners:,} of {graph.size:,}.")
+            kind = "people" if graph.labelled(PERSON).all() else "nodes"
+            notes.note(f"No ties yet, so no suggestions: {loners:,} of {graph.size:,} {kind}.")
         return np.flatnonzero(rules.open)
     one = find(graph, person)
     if not rules.open[one]:
@@ -187,10 +220,24 @@ def _sources(graph: Graph, rules: Rules, person: str | None) -> Ints:
     return np.array([one])[: int(rules.open[one])]
 
 
+def _backtest(check: Mapping[str, Mapping[str, Floats]], seed: int) -> checks.Backtest:
+    """The intervals take longer than the rest of an answer for one person, so they are kept like a model."""
+    marks = hashlib.sha256(np.array([list(each.values()) for each in check.values()]).tobytes()).hexdigest()
+    kept = remembered("links-backtest", (*check, marks, seed), lambda: checks.packed(summary(check, seed)))
+    rows: checks.Backtest = json.loads(str(kept["backtest"]))
+    return rows
+
+
 def _report(details: Mapping[str, Any]) -> None:
     if weights := details.get("weights"):
         shown = ", ".join(f"{name} {weight:+.2f}" for name, weight in weights.items())
-        notes.note(f"What makes a tie lead to new ones here, per standard deviation: {shown}.")
-    if checked := [row for row in details.get("backtest", ()) if row["metric"] == "ndcg@10"]:
+        notes.log.debug(f"What makes a tie lead to new ones here, per standard deviation: {shown}.")
+    backtest = details.get("backtest", ())
+    if checked := [row for row in backtest if row["metric"] == "ndcg@10"]:
         shown = ", ".join(f"{row['method']} {row['value']:.3f}" for row in checked)
-        notes.note(f"NDCG@10 on the latest part of this history: {shown}.")
+        notes.log.debug(f"NDCG@10 on the latest part of this history: {shown}.")
+    # Where a simple method won, the ranker is no "simple rule" to compare it with.
+    told = [row for row in backtest if details["chosen"] in ("auto", row["method"])]
+    checks.tell_trust(
+        told, "{share} of a person's next new contacts were among their ten suggestions", "recall@10"
+    )

@@ -6,18 +6,18 @@ person has been lately, how well `known` they are, being in the same `team`, a t
 """
 
 from collections.abc import Mapping
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from numba import njit
 from scipy import sparse
 
 from graphdb_app.algorithms.links.adverse import peaceful
 from graphdb_app.algorithms.links.history import LASTING, History, alike
 from graphdb_app.algorithms.links.pairs import structure
-from graphdb_app.algorithms.links.push import transitions
 from graphdb_app.base import wording
 from graphdb_app.base.arrays import Bools, Floats, Ints
 from graphdb_app.base.matrices import with_values
@@ -26,93 +26,111 @@ from graphdb_app.graph.core import PERSON, Graph, pair_keys
 from graphdb_app.questions.links.relations import Relation
 
 KINDS = ("shared", "active", "known", "team", "reply", "placed")
-CLAUSES = 2
 WORTH_ADDING = 0.15
-"""A further fact is told only if it raised the score this much, in log-odds."""
+"""A second fact is told only if it raised the score this much, in log-odds."""
 LATELY = 0.15
 """As a share of the history."""
 CHAINS_TRIED = 30
 """A chain of three steps is looked for from this many of a person's strongest contacts."""
 
 
+class _Known:
+    """What reasons can tell of each node and tie. It is kept with the graph."""
+
+    def __init__(self, graph: Graph) -> None:
+        history = History(graph)
+        self.ties = with_values(history.ties, history.steps(np.log1p(history.contact(LASTING))))
+        """How much each tie matters to its near end."""
+        self.one_way = pair_keys(history.near[~history.walkable], history.far[~history.walkable], True)
+        self.are_people = bool(graph.labelled(PERSON).all())
+        self.team = history.codes("team")
+        self.since, self.new, self.seen = "", np.zeros(graph.size, np.int32), np.zeros(graph.size, np.int32)
+        """A date, and for each node the ties that it has made and the contacts that it has dealt with since."""
+        if history.dated:
+            first = history.time[(history.age <= LATELY) & np.isfinite(history.time)].min()
+            # From the start of that day, so that the counts are true of the date that is shown.
+            self.since, lately = day(first), history.time >= first - first % DAY
+            self.new[:] = history.by_node(history.by_pair(~lately) == 0)
+            self.seen[:] = history.by_node(history.by_pair(lately) > 0)
+
+
 class Reasons:
     """`facts` is numeric work for a batch of pairs; `words` then writes out many batches at once."""
 
     def __init__(self, graph: Graph) -> None:
-        self.graph, self.history = graph, History(graph)
-        history = self.history
-        closeness = np.log1p(history.contact(LASTING))
-        self.steps = transitions(with_values(history.ties, closeness))
-        self.closest = history.far[np.argsort(history.near - self.steps.data / 2, kind="stable")].astype(
-            np.int32
-        )
-        """Each person's contacts, the closest first."""
-        self.one_way = pair_keys(history.near, history.far, True)[~history.walkable]
-        self.noun, self.verb = (
-            ("contact", "know") if graph.labelled(PERSON).all() else ("neighbour", "are tied to")
-        )
-        self.team = history.codes("team")
+        self.nodes, self.known = graph.nodes, graph.once("link reasons", lambda: _Known(graph))
+        self.noun, self.verb = ("contact", "know") if self.known.are_people else ("neighbour", "are tied to")
 
-    def facts(self, source: Ints, target: Ints, drivers: Mapping[str, Floats]) -> Floats:
-        """A row per pair: the number of shared contacts, two go-betweens (or -1), and the drivers."""
-        ends = (source.astype(np.int32), target.astype(np.int32))
-        between = _go_betweens(*structure(self.steps), self.steps.data, self.closest, *ends)
-        return np.column_stack([between, *(drivers.get(kind, np.zeros(len(source))) for kind in KINDS)])
-
-    def words(self, source: Ints, target: Ints, facts: Floats) -> pd.Series:
-        names = self.graph.nodes["name"]
-        clauses = [
-            self._shared(*facts[:, :3].astype(np.int64).T),
-            _take(self._active, target),
-            _take(names + " has " + _counted(self.history.degree, self.noun), target),
-            _only(alike(self.team, source, target), "both are in " + _take(self._team_names, target)),
-            _only(
-                np.isin(pair_keys(source, target, True), self.one_way),
-                _take(names + " has already been in touch", target),
-            ),
-            _only(facts[:, -1] > 0, _take(names + " has a matching place in the network", target)),
-        ]
-        told = np.column_stack([clause != "" for clause in clauses])
-        force = np.where(told, facts[:, 3:], -np.inf)
+    def facts(self, source: Ints, target: Ints, drivers: Mapping[str, Floats]) -> Ints:
+        """A row per pair: the number of shared contacts, two go-betweens, and the kinds to tell; -1 for none."""
+        known, rows = self.known, np.arange(len(source))
+        between = _go_betweens(
+            *structure(known.ties), known.ties.data, source.astype(np.int32), target.astype(np.int32)
+        )
+        force = np.column_stack([drivers.get(kind, np.zeros(len(rows))) for kind in KINDS])
+        asked = pair_keys(source, target, True)
+        true = {
+            "shared": between[:, 1] >= 0,
+            "active": known.seen[target] > 0,
+            "known": np.ones(len(rows), bool),
+            "team": alike(known.team, source, target),
+            "reply": np.searchsorted(known.one_way, asked) < np.searchsorted(known.one_way, asked, "right"),
+            "placed": force[:, KINDS.index("placed")] > 0,
+        }
         # Where nothing raised the score, the first fact that there is to tell stands in.
-        order = np.argsort(-np.where(force > 0, force, np.where(told, 0, -1)), axis=1, kind="stable")
-        everything, rows = pd.concat(clauses, ignore_index=True), np.arange(len(source))
-        reason = _take(everything, order[:, 0] * len(rows) + rows)
-        for kind in order.T[1:CLAUSES]:
-            reason += _only(
-                force[rows, kind] > WORTH_ADDING, "; " + _take(everything, kind * len(rows) + rows)
+        force = np.where(np.column_stack([true[kind] for kind in KINDS]), np.maximum(force, 0), -1)
+        first = force.argmax(axis=1)
+        force[rows, first] = -1
+        second = np.where(force.max(axis=1) > WORTH_ADDING, force.argmax(axis=1), -1)
+        return np.column_stack([between, first, second]).astype(np.int32)
+
+    def words(self, source: Ints, target: Ints, facts: Ints) -> pd.Series:
+        """Only the clauses that are told are written."""
+        clauses, places, written = [pd.Series([""], dtype="str")], np.zeros((len(target), 2), int), 1
+        for number, kind in enumerate(KINDS):
+            rows, columns = np.nonzero(facts[:, 3:] == number)
+            if len(rows):
+                clauses.append(self._clause(kind, target[rows], facts[rows]))
+                places[rows, columns] = written + np.arange(len(rows))
+                written += len(rows)
+        every = pd.concat(clauses, ignore_index=True)
+        first, second = (_take(every, at) for at in places.T)
+        return _joined(first, _take(pd.Series(["", "; "], dtype="str"), np.sign(places[:, 1])), second)
+
+    def _clause(self, kind: str, target: Ints, facts: Ints) -> pd.Series:
+        known = self.known
+        if kind == "shared":
+            return self._shared(*facts[:, :3].T)
+        if kind == "team":
+            teams = self.nodes["team"].iloc[target].reset_index(drop=True).explode().dropna().astype("str")
+            return _joined(
+                "both are in ", teams[~teams.index.duplicated()].reindex(range(len(target)), fill_value="")
             )
-        return reason
-
-    @cached_property
-    def _active(self) -> pd.Series:
-        history, names = self.history, self.graph.nodes["name"]
-        if not history.dated:
-            return _only(np.zeros(history.size, bool), names)
-        first = history.time[(history.age <= LATELY) & np.isfinite(history.time)].min()
-        # From the start of that day, so that the counts are true of the date that is shown.
-        since = day(first)
-        earlier = history.by_tie((history.time < first - first % DAY).astype(float)) > 0
-        lately = history.by_tie((history.time >= first - first % DAY).astype(float)) > 0
-        new, seen = (history.by_node(ties.astype(float)).astype(int) for ties in (~earlier, lately))
-        did = (" has made " + _counted(new, "new tie")).where(
-            new > 0, " has dealt with " + _counted(seen, self.noun)
-        )
-        return _only(seen > 0, names + did + f" since {since}")
-
-    @cached_property
-    def _team_names(self) -> pd.Series:
-        team = self.graph.nodes.get("team", self.graph.nodes["name"])
-        return (
-            team.explode().dropna().astype("str").groupby(level=0).first().reindex(team.index, fill_value="")
+        name = _take(self.nodes["name"], target)
+        if kind == "active":
+            new, seen = known.new[target], known.seen[target]
+            made = _counted(new, "new tie", " has made {} since " + known.since)
+            dealt = _counted(seen, self.noun, " has dealt with {} since " + known.since)
+            return _joined(name, made.where(new > 0, dealt))
+        if kind == "known":
+            starts = known.ties.indptr
+            return _joined(name, _counted(starts[target + 1] - starts[target], self.noun, " has {}"))
+        return _joined(
+            name, " has already been in touch" if kind == "reply" else " has a matching place in the network"
         )
 
     def _shared(self, count: Ints, first: Ints, second: Ints) -> pd.Series:
-        one, other = _take(self.graph.nodes["name"], first), _take(self.graph.nodes["name"], second)
-        few = f"both {self.verb} " + one + _only(count == 2, " and " + other)
-        many = _counted(count, f"shared {self.noun}") + ", above all " + one + " and " + other
-        chain = _only(first >= 0, "connected through " + one + ", then " + other)
-        return many.where(count > 2, few).where(count > 0, chain)
+        distinct, which = np.unique(count, return_inverse=True)
+        few = ["connected through ", f"both {self.verb} ", f"both {self.verb} "]
+        openings = [
+            few[n] if n < 3 else f"{wording.count(n, f'shared {self.noun}')}, such as " for n in distinct
+        ]
+        return _joined(
+            _take(pd.Series(openings, dtype="str"), which),
+            _take(self.nodes["name"], first),
+            _take(pd.Series([", then ", "", " and "], dtype="str"), np.minimum(count, 2)),
+            _only(count != 1, _take(self.nodes["name"], second)),
+        )
 
 
 class TypedReasons:
@@ -125,14 +143,14 @@ class TypedReasons:
         self.lists = sparse.vstack([contacts, self.received], format="csr").sorted_indices()
         """Each node's contacts, and then for each node those who have such a tie with it."""
 
-    def facts(self, source: Ints, target: Ints, drivers: Mapping[str, Floats]) -> Floats:
+    def facts(self, source: Ints, target: Ints, drivers: Mapping[str, Floats]) -> Ints:
         """A row per pair: how many contacts of the source have such a tie with the target, and one of them."""
         return np.asarray(
             _shared_by(*structure(self.lists), self.lists.data, source, target + self.graph.size)
         )
 
-    def words(self, source: Ints, target: Ints, facts: Floats) -> pd.Series:
-        graph, (count, via) = self.graph, facts.astype(np.int64).T
+    def words(self, source: Ints, target: Ints, facts: Ints) -> pd.Series:
+        graph, (count, via) = self.graph, facts.T
         one, other, contact = (_take(graph.nodes["name"], nodes) for nodes in (source, target, via))
         noun = "contact" if graph.labelled(PERSON)[self.relation.starts].all() else "neighbour"
         several = _counted(count, noun) + " of " + one + " have one with " + other + ", such as " + contact
@@ -158,9 +176,18 @@ class TypedReasons:
         return ("already tied by " + types).fillna("")
 
 
-def _counted(counts: Ints, noun: str) -> pd.Series:
+def _counted(counts: Ints, noun: str, form: str = "{}") -> pd.Series:
     distinct, which = np.unique(counts, return_inverse=True)
-    return _take(pd.Series([wording.count(n, noun) for n in distinct], dtype="str"), which)
+    return _take(pd.Series([form.format(wording.count(n, noun)) for n in distinct], dtype="str"), which)
+
+
+def _joined(*parts: pd.Series | str) -> pd.Series:
+    """In one pass, where `+` would copy the text once for each part."""
+    text = pa.large_string()
+    columns = [
+        pa.scalar(each, text) if isinstance(each, str) else pa.array(each, text) for each in (*parts, "")
+    ]
+    return pd.Series(pc.binary_join_element_wise(*columns), dtype="str")
 
 
 def _take(texts: pd.Series, positions: Ints) -> pd.Series:
@@ -172,22 +199,28 @@ def _only(where: Bools, texts: pd.Series) -> pd.Series:
 
 
 @njit(cache=True, nogil=True)
-def _go_betweens(starts: Any, contacts: Any, steps: Any, closest: Any, sources: Any, targets: Any) -> Any:
-    found = np.zeros((len(sources), 3))
+def _go_betweens(starts: Any, contacts: Any, steps: Any, sources: Any, targets: Any) -> Any:
+    found = np.zeros((len(sources), 3), np.int32)
+    closest, closest_of = contacts[:0].copy(), -1
     for row in range(len(sources)):
         source, target = sources[row], targets[row]
         count, first, second = _in_common(starts, contacts, steps, source, target)
-        for at in range(starts[source], min(starts[source + 1], starts[source] + CHAINS_TRIED)):
-            if first < 0 and closest[at] != target:
-                second = _in_common(starts, contacts, steps, closest[at], target)[1]
-                first = closest[at] if second >= 0 else -1
+        if not count and closest_of != source:
+            order = np.argsort(-steps[starts[source] : starts[source + 1]], kind="mergesort")
+            closest, closest_of = contacts[starts[source] + order[:CHAINS_TRIED]], source
+        for contact in closest:
+            if first >= 0:
+                break
+            if contact != target:
+                second = _in_common(starts, contacts, steps, contact, target)[1]
+                first = contact if second >= 0 else -1
         found[row, 0], found[row, 1], found[row, 2] = count, first, second
     return found
 
 
 @njit(cache=True, nogil=True)
 def _shared_by(starts: Any, members: Any, values: Any, ones: Any, others: Any) -> Any:
-    found = np.zeros((len(ones), 2))
+    found = np.zeros((len(ones), 2), np.int32)
     for row in range(len(ones)):
         found[row, 0], found[row, 1], _ = _in_common(starts, members, values, ones[row], others[row])
     return found
