@@ -75,6 +75,7 @@ def code_organisation(people: int, seed: int = 0) -> Graph:
     offsets = dict(zip(tables, np.cumsum([0, *map(len, tables.values())]), strict=False))
     touching, done = np.repeat(change, chance.geometric(1 / 3, changes)), change[~is_open]
     waiting = change[is_open][np.argsort(author[is_open], kind="stable")]
+    taken = change[~is_open | (chance.random(changes) < 0.9)]
     awaits = np.flatnonzero(chance.random(len(waiting) - 1) < 0.5)
     talks = ties(people, 5 * people, seed + 2)
     talks = talks[~(silent[talks["source"]] | silent[talks["target"]]) | (talks["time"] < START + 0.7 * SPAN)]
@@ -82,7 +83,7 @@ def code_organisation(people: int, seed: int = 0) -> Graph:
         ("Person", talks["source"], "MET", "Person", talks["target"], talks["time"]),
         ("Person", person[1:], "REPORTS_TO", "Person", (person[1:] - 1) // TEAM, np.nan),
         ("Person", person, "MEMBER_OF", "Team", person // TEAM, np.nan),
-        ("Person", author, "ASSIGNED_TO", "Task", change, created),
+        ("Person", author[taken], "ASSIGNED_TO", "Task", taken, created[taken]),
         ("Person", np.where(silent[who := near(done, 4)], author[done], who), "REVIEWED", "Task", done, created[done]),
         ("Task", change, "PART_OF", "Project", repository[author], created),
         ("Task", change, "REQUIRES", "Skill", (author // 100 + chance.zipf(2, changes)) % 2000, created),

@@ -33,6 +33,11 @@ def highest(values: Floats, count: int) -> Ints:
     return np.append(above[np.argsort(-values[above], kind="stable")], level[:count])[:count]
 
 
+def also_in(few: Ints, ordered: Ints) -> Ints:
+    """Those of a few numbers that are among some sorted ones, however many these are."""
+    return few[np.searchsorted(ordered, few, "right") > np.searchsorted(ordered, few)]
+
+
 def pooled(parts: Iterable[Mapping[str, NDArray[Any]]]) -> dict[str, NDArray[Any]]:
     """The arrays of each name, end to end."""
     found: dict[str, list[NDArray[Any]]] = {}

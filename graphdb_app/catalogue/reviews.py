@@ -9,7 +9,13 @@ from graphdb_app.catalogue.options import Among, Cuts, Exclude, File, Names, See
 Project = Annotated[str | None, Option("The repository, where several are loaded.")]
 
 
-@question("reviewers", "questions.reviewers.answer:reviewers", needs=Needs(files=True), stores=True)
+@question(
+    "reviewers",
+    "questions.reviewers.answer:reviewers",
+    needs=Needs(files=True),
+    stores=True,
+    prepare="questions.reviewers.answer:prepare",
+)
 class Reviewers(Question):
     """Who should review a change, with reasons and their open load."""
 

@@ -44,7 +44,14 @@ def _on_relationships(target: str, per: str | None) -> list[str]:
     return sorted({target, target.lower(), target.capitalize()}) if per else []
 
 
-@question("team", "questions.team.answer:team", methods=staffing.METHODS, stores=True, bytes_per_item=300)
+@question(
+    "team",
+    "questions.team.answer:team",
+    methods=staffing.METHODS,
+    stores=True,
+    bytes_per_item=300,
+    prepare="questions.team.answer:prepare",
+)
 class Team(Question):
     """Who should join a team, form one that covers some skills, replace someone or guide a newcomer."""
 

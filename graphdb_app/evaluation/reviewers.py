@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from graphdb_app.algorithms.staffing import reviewing
-from graphdb_app.algorithms.staffing.reviewing import Changes
+from graphdb_app.algorithms.staffing.changes import Changes
 from graphdb_app.base.arrays import Bools, Floats, Ints, pooled
 from graphdb_app.base.cluster import cluster_map
 from graphdb_app.base.matrices import counts, over, scaled
@@ -45,7 +45,10 @@ def _hits(fold: Fold, seed: int) -> dict[str, Bools]:
 
     def of_batch(part: slice) -> dict[str, Bools]:
         rows, truth = fold.rows[fair[part]], fold.truth[fair[part]].toarray() > 0
-        lists, at = reviewing.shortlists(changes, known, rows, seen), np.arange(len(rows))[:, None]
+        lists, at = (
+            reviewing.shortlists(changes, known, changes.wanted(rows), seen),
+            np.arange(len(rows))[:, None],
+        )
         ours = np.zeros((len(rows), len(seen) + 1))  # the last column takes the padding
         ours[at, lists.people] = lists.chances(model)
         hits = {}
@@ -65,7 +68,7 @@ def _baselines(changes: Changes, past: Ints, rows: Ints) -> Iterator[tuple[str, 
         return scaled(people[past], np.exp2(-np.arange(len(past))[::-1] / half_life))
 
     def shared(key: str, power: float) -> sparse.csr_array:
-        keys = changes.keys[key].sign()
+        keys = changes.keys(key).sign()
         return keys[rows] @ over(keys[past], counts(keys[past]) ** power).T
 
     recent = faded(changes.reviewers, 100).sum(axis=0)

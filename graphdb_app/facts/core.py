@@ -53,13 +53,7 @@ class Facts:
     def timeline(self) -> "Timeline":
         from graphdb_app.facts.closeness import timeline
 
-        def of_people_and_tasks() -> "Timeline":
-            graph = self.graph
-            if self.knowledge.has_files:  # they would outweigh all else in a walk or an embedding
-                graph = graph.with_events(~self.knowledge.files.all[graph.target])
-            return timeline(graph, self.adverse, self.unweighted)
-
-        return self.once(("timeline", *self.adverse, self.unweighted), of_people_and_tasks)
+        return timeline(self.graph, self.adverse, self.unweighted)
 
     @property
     def of_people(self) -> "Facts":

@@ -1,5 +1,6 @@
 """Who knows what, owns what and works with whom: the facts behind `stakeholders`, `what-if` and `plan`."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self, TypeVar, overload
@@ -10,7 +11,16 @@ from scipy import sparse
 
 from graphdb_app.base import wording
 from graphdb_app.base.arrays import Bools, Floats, Ints
-from graphdb_app.base.matrices import counts, first_in_row, flipped, keep_columns, keep_rows, row_max, shares
+from graphdb_app.base.matrices import (
+    counts,
+    first_in_row,
+    flipped,
+    keep_columns,
+    keep_rows,
+    largest_first,
+    row_max,
+    shares,
+)
 from graphdb_app.base.memo import Memo, kept
 from graphdb_app.base.texts import Texts, replaced
 from graphdb_app.facts.ownership.areas import Areas
@@ -65,29 +75,34 @@ class Organisation(Work):
         self.areas = Areas.of_all(self.knowledge)
         """Each is held as a skill is. It has no node, so it takes the position of its first file."""
 
-    @shared
+    @cached_property
     def ids(self) -> Texts:
-        areas, ids = self.areas, Work(self.graph).ids
-        own = [
-            f"{ids[at]}:{path}" if at >= 0 else path
-            for at, path in zip(areas.project, areas.paths, strict=True)
-        ]
-        return replaced(ids, areas.first_file, own) if len(areas) else ids
+        return self._with_areas("ids", Work(self.graph).ids, self._area_ids)
 
-    @shared
+    @cached_property
     def names(self) -> Texts:
-        areas, names = self.areas, self.local_names
-        own = [
-            f"{path} in {names[at]}" if at >= 0 else path
-            for at, path in zip(areas.project, areas.paths, strict=True)
-        ]
-        return replaced(names, areas.first_file, own) if len(set(areas.project_ids)) > 1 else names
+        return self._with_areas("names", Work(self.graph).names, self._area_names)
 
-    @shared
+    @cached_property
     def local_names(self) -> Texts:
         """For a sentence about one project, where an area needs only its path."""
-        areas, names = self.areas, Work(self.graph).names
-        return replaced(names, areas.first_file, areas.paths) if len(areas) else names
+        return self._with_areas("local names", Work(self.graph).names, lambda: self.areas.paths)
+
+    def _with_areas(self, key: str, column: Texts, own: Callable[[], Texts]) -> Texts:
+        if not len(self.areas):
+            return column
+        return self.graph.once(("with areas", key), lambda: replaced(column, self.areas.first_file, own()))
+
+    def _area_ids(self) -> list[str]:
+        ids, areas = Work(self.graph).ids, zip(self.areas.project, self.areas.paths, strict=True)
+        return [f"{ids[project]}:{path}" if project >= 0 else path for project, path in areas]
+
+    def _area_names(self) -> list[str]:
+        names, areas = Work(self.graph).names, zip(self.areas.project, self.areas.paths, strict=True)
+        several = len(set(self.areas.project_ids)) > 1
+        return [
+            f"{path} in {names[project]}" if several and project >= 0 else path for project, path in areas
+        ]
 
     def named(self, positions: Ints, most: int = 3) -> str:
         return wording.listing(self.names[positions], most)
@@ -130,24 +145,29 @@ class Organisation(Work):
         counted = graph.typed("REPORTS_TO") == self.only_reporting_lines
         return graph.with_events(self.here[graph.source] & self.here[graph.target] & counted)
 
-    @of_those_here
+    @cached_property
     def outgoing(self) -> sparse.csr_array:
         """Person by person: the root of their recent dealings, so that one busy pair does not drown the rest."""
         return keep_rows(keep_columns(self._ties_of_all(self.only_reporting_lines), self.here), self.here)
 
-    @property
+    def outgoing_of(self, people: Ints) -> sparse.csr_array:
+        return self._among_those_here(self._ties_of_all(self.only_reporting_lines), people)
+
+    @cached_property
     def closeness(self) -> sparse.csr_array:
         """`outgoing`, whichever way it points."""
-        return self._out_and_in if self.graph.directed else self.outgoing
-
-    @of_those_here
-    def _out_and_in(self) -> sparse.csr_array:
-        return sparse.csr_array(self.outgoing + self.outgoing.T)
+        return sparse.csr_array(self.outgoing + self.outgoing.T) if self.graph.directed else self.outgoing
 
     def closeness_of(self, people: Ints) -> sparse.csr_array:
-        return keep_rows(
-            keep_columns(self._both_ways(self.only_reporting_lines)[people], self.here), self.here[people]
-        )
+        return self._among_those_here(self._both_ways(self.only_reporting_lines), people)
+
+    def closest(self, person: int) -> Ints:
+        """Their contacts who are here, the closest first."""
+        contacts = largest_first(self._both_ways(self.only_reporting_lines), person)
+        return contacts[self.here[contacts]]
+
+    def _among_those_here(self, ties: sparse.csr_array, people: Ints) -> sparse.csr_array:
+        return keep_rows(keep_columns(ties[people], self.here), self.here[people])
 
     def _ties_of_all(self, lines: bool) -> sparse.csr_array:
         """`outgoing` with those who are gone: by reporting lines, or else by all other ties."""

@@ -1,5 +1,6 @@
 """Tasks, projects and skills of the whole graph, as arrays. Everything is indexed by node position."""
 
+from functools import cached_property
 from typing import Any, Self, TypeVar, overload
 
 import numpy as np
@@ -57,11 +58,11 @@ class Work:
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
 
-    @shared
+    @cached_property
     def ids(self) -> Texts:
         return texts(self.graph.nodes["id"])
 
-    @shared
+    @cached_property
     def names(self) -> Texts:
         return texts(self.graph.nodes["name"])
 

@@ -88,14 +88,13 @@ class Moment:
         # Ten tasks on ten days say more about next month than ten on one day.
         days = np.unique(np.floor(ledger.time[taken] / DAY), return_inverse=True)[1]
         firsts = np.unique(days * size + who, return_index=True)[1]
-        past = slice(np.searchsorted(records.acted, time, "right"))
-        after = np.searchsorted(ledger.time[:known], records.acted[past], "right")
-        contact = np.vstack([self.fading, np.ones(len(HALF_LIVES))])[after]
-        counted = ((who, fading), (who[firsts], fading[firsts]), (records.actors[past], contact))
         self.habits = np.stack(
             [
-                np.column_stack([np.bincount(people, each, size) for each in left.T])
-                for people, left in counted
+                *(
+                    np.column_stack([np.bincount(people, each, size) for each in left.T])
+                    for people, left in ((who, fading), (who[firsts], fading[firsts]))
+                ),
+                _exchanges(records, time).T @ np.vstack([self.fading, np.ones(len(HALF_LIVES))]),
             ],
             axis=1,
         )
@@ -114,6 +113,16 @@ class Moment:
         found = totals.sum(axis=2) @ np.transpose([np.isin(SIGNALS, names) for names in RESTS_ON]) > 0
         forms = found @ 2 ** np.arange(len(RESTS_ON))
         return Shortlists(people, features.reshape(len(own), room, -1), evidence, examples, forms)
+
+
+def _exchanges(records: Records, time: float) -> sparse.csr_array:
+    """Record by node: who took part in an exchange just before that record. The last row has those since."""
+    ledger, count = records.ledger, np.searchsorted(records.acted, time, "right")
+    starts = np.concatenate(
+        [[0], np.searchsorted(records.acted, ledger.time[: ledger.known_at(time)]), [count]]
+    )
+    parts = np.ones(count), records.actors[:count], starts.astype(records.actors.dtype)
+    return sparse.csr_array(parts, shape=(len(starts) - 1, len(records.leaves)))
 
 
 def prior() -> Floats:

@@ -2,46 +2,46 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from graphdb_app.algorithms.embeddings.linear import unit_rows
-from graphdb_app.algorithms.links.edge_features import edge_features
-from graphdb_app.algorithms.links.push import restart_walks
-from graphdb_app.algorithms.links.srw import as_model, weights_of
-from graphdb_app.algorithms.links.supervised import Lesson, Walk, learned_steps, train
 from graphdb_app.algorithms.staffing import choice
-from graphdb_app.algorithms.staffing.fit import PRIOR, RESTART, WALK_EFFORT, Fit, busyness
+from graphdb_app.algorithms.staffing.fit import PRIOR, RESTART, Fit, busyness
 from graphdb_app.algorithms.staffing.scenes import Period, Scene, Timeline, outsiders
-from graphdb_app.algorithms.staffing.vectors import unit_vectors
 from graphdb_app.base.arrays import Floats, Ints, highest
-from graphdb_app.base.models import Model, remembered
+from graphdb_app.base.models import Model, learned
 from graphdb_app.base.parallel import parallel_map
 from graphdb_app.base.progress import track
 from graphdb_app.graph.core import PERSON
 
 LESSONS = 8
-WALK_LESSONS = 3
 EFFORT = 4_000_000
 """Each lesson rebuilds the graph, so the lessons together read at most this many events, or are just one."""
 RIVALS = 400
 """A model is trained on this many of the likeliest candidates for each team, by its prior weights."""
 PENALTY = 5.0
-WALK = Walk(restart=0.15, penalty=0.02)
 
 Rivals = list[tuple[Ints, Floats]]
 """For each team of a period, its likeliest candidates and their features."""
 
 
+class Verdict(NamedTuple):
+    scores: Floats
+    """0 or more for each person."""
+    drivers: Callable[[Ints], list[dict[str, float]]]
+    """For some people: how far `ties`, `skills`, `projects`, `teams` and `activity` raised each one's score."""
+
+
 @dataclass(frozen=True)
 class Scorer:
-    score: Callable[[sparse.csr_array], Floats]
-    """From a team, as one row of its members' shares, to a score of 0 or more for each person."""
-    drivers: Callable[[sparse.csr_array], dict[str, Floats]]
-    """From the same to how far `ties`, `skills`, `projects`, `teams` and `activity` raised each score."""
+    judge: Callable[[sparse.csr_array], Verdict]
+    """A team is one row of its members' shares."""
     details: dict[str, Any] = field(default_factory=dict)
+
+    def score(self, team: sparse.csr_array) -> Floats:
+        return self.judge(team).scores
 
 
 def auto(timeline: Timeline) -> Scorer:
@@ -49,71 +49,59 @@ def auto(timeline: Timeline) -> Scorer:
     scene, prior = timeline.now, np.array(list(PRIOR.values()))
 
     def learn() -> Model:
-        taught = [_choices(*each) for each in _studied(timeline, LESSONS)]
+        taught = [_choices(*each) for each in studied(timeline, LESSONS)]
         weights = choice.fit(choice.joined(taught), prior, PENALTY) if taught else prior
         return {"weights": weights, "joins": np.array(sum(each.picked.sum() for each in taught))}
 
-    model, fit = _remembered("team-auto", timeline, learn), Fit(scene)
-    weights = model["weights"]
+    model, fit = learned_from("team-auto", timeline, learn), Fit.of(scene)
+    weights, kinds = model["weights"], np.array([kind for kind, _ in PRIOR])
 
-    def score(team: sparse.csr_array) -> Floats:
-        return choice.shares(fit.features(team) @ weights, outsiders(scene, team))
+    def judge(team: sparse.csr_array) -> Verdict:
+        features, rivals = fit.features(scene, team), outsiders(scene, team)
 
-    def drivers(team: sparse.csr_array) -> dict[str, Floats]:
-        features, rivals = fit.features(team), outsiders(scene, team)
-        raised = (features - features[rivals].sum(axis=0) / max(rivals.sum(), 1)) * weights
-        kinds = np.array([kind for kind, _ in PRIOR])
-        return {kind: raised[:, kinds == kind].sum(axis=1) for kind, _ in PRIOR}
+        def drivers(people: Ints) -> list[dict[str, float]]:
+            raised = (features.of(people) - features.mean(rivals)) * weights
+            return [
+                {kind: each[kinds == kind].sum() for kind in dict.fromkeys(kinds.tolist())} for each in raised
+            ]
+
+        return Verdict(choice.shares(features.logits(weights), rivals), drivers)
 
     named = {name: float(weight) for (_, name), weight in zip(PRIOR, weights, strict=True)}
-    return Scorer(score, drivers, {"weights": named, "joins_learned_from": int(model["joins"])})
+    return Scorer(judge, {"weights": named, "joins_learned_from": int(model["joins"])})
 
 
 def ppr(timeline: Timeline) -> Scorer:
     """Where a walker who keeps returning to the members spends its time. Recent ties count for more."""
-    return _walking(timeline.now.steps, RESTART)
-
-
-def srw(timeline: Timeline) -> Scorer:
-    """The same walk, with tie strengths learned from who joined before (Backstrom and Leskovec 2011)."""
-    scene = timeline.now
-
-    def learn() -> Model:
-        lessons = [_lesson(*each) for each in _studied(timeline, WALK_LESSONS)]
-        joins = sum((lesson.candidates.data > 0).sum() for lesson in lessons)
-        return as_model(train(lessons, WALK)) | {"joins": np.array(joins)}
-
-    model = _remembered("team-srw", timeline, learn)
-    if not model["joins"]:
-        return _walking(scene.steps, RESTART, joins_learned_from=0)
-    weights = weights_of(model)
-    steps = learned_steps(scene.history.ties, _tie_features(scene), weights)
-    return _walking(steps, WALK.restart, weights=weights, joins_learned_from=int(model["joins"]))
+    return walking(timeline.now, RESTART, None)
 
 
 def embedding(timeline: Timeline, *, seed: int = 0) -> Scorer:
     """(1 + the cosine with the members' mean vector) / 2; 0 for someone without a vector."""
-    scene = timeline.now
-    vectors = unit_vectors(scene.whole, seed)[scene.whole.labelled(PERSON)]
+    from graphdb_app.algorithms.embeddings.linear import unit_rows
+    from graphdb_app.algorithms.staffing.vectors import unit_vectors
+
+    whole = timeline.now.staging.whole
+    vectors = unit_vectors(whole, seed)[whole.labelled(PERSON)]
 
     def score(team: sparse.csr_array) -> Floats:
         centre = unit_rows(team @ vectors)[0]
         return np.asarray((1 + (vectors * centre).sum(axis=1)) / 2 * vectors.any(axis=1) * centre.any())
 
-    return Scorer(score, _driven_by(scene.people.size, "ties", "skills", "projects", "teams"))
+    return Scorer(_driven_by(score, "ties", "skills", "projects", "teams"))
 
 
 def popularity(timeline: Timeline) -> Scorer:
-    contacts = timeline.now.history.degree.astype(float)
-    return Scorer(lambda team: contacts, _driven_by(len(contacts), "contacts"))
+    contacts = timeline.now.degree.astype(float)
+    return Scorer(_driven_by(lambda team: contacts, "contacts"))
 
 
 def activity(timeline: Timeline) -> Scorer:
     busy = sum(busyness(timeline.now, haste=4))
-    return Scorer(lambda team: np.asarray(busy), _driven_by(timeline.now.people.size, "activity"))
+    return Scorer(_driven_by(lambda team: np.asarray(busy), "activity"))
 
 
-def _studied(timeline: Timeline, most: int) -> Iterator[tuple[Period, Rivals]]:
+def studied(timeline: Timeline, most: int) -> Iterator[tuple[Period, Rivals]]:
     """The latest periods, with their rivals. Those take long to find, so the methods of a backtest share them."""
     spans = timeline.latest(int(np.clip(EFFORT // (len(timeline.whole.events) + 1), 1, most)))
     known = timeline.rivals
@@ -123,32 +111,35 @@ def _studied(timeline: Timeline, most: int) -> Iterator[tuple[Period, Rivals]]:
             yield period, known[span]
 
 
-def _remembered(name: str, timeline: Timeline, learn: Callable[[], Model]) -> Model:
+def learned_from(name: str, timeline: Timeline, learn: Callable[[], Model]) -> Model:
     """A backtest's models are used once, and would push out the ones worth keeping."""
-    return learn() if timeline.is_cut else remembered(name, timeline.key, learn)
+    if timeline.is_cut:
+        return learn()
+    return learned(name, timeline.key, timeline.graph, learn, lambda old: bool(old["joins"]))
 
 
-def _driven_by(size: int, *kinds: str) -> Callable[[sparse.csr_array], dict[str, Floats]]:
-    return lambda team: {kind: np.full(size, 1 / (1 + at)) for at, kind in enumerate(kinds)}
+def _driven_by(
+    score: Callable[[sparse.csr_array], Floats], *kinds: str
+) -> Callable[[sparse.csr_array], Verdict]:
+    """For a method that cannot tell what raised a score: the same kinds for everyone, the strongest first."""
+    drivers = {kind: 1 / (1 + at) for at, kind in enumerate(kinds)}
+    return lambda team: Verdict(score(team), lambda people: [drivers] * len(people))
 
 
-def _walking(steps: sparse.csr_array, restart: float, **details: Any) -> Scorer:
-    def score(team: sparse.csr_array) -> Floats:
-        return np.asarray(restart_walks(steps, team, restart, WALK_EFFORT).toarray()[0])
-
-    return Scorer(
-        score, _driven_by(steps.shape[0], "ties", *(["activity"] * ("weights" in details))), details
-    )
+def walking(scene: Scene, restart: float, steps: sparse.csr_array | None, **details: Any) -> Scorer:
+    kinds = ["ties"] if steps is None else ["ties", "activity"]
+    return Scorer(_driven_by(lambda team: scene.walk(team, restart, steps), *kinds), details)
 
 
 def _rivals(period: Period) -> Rivals:
-    fit, prior = Fit(period.scene), np.array(list(PRIOR.values()))
+    scene, prior = period.scene, np.array(list(PRIOR.values()))
+    fit = Fit.of(scene)
 
     def of_team(row: int) -> tuple[Ints, Floats]:
         team = period.teams[[row]]
-        features, free = fit.features(team), np.flatnonzero(outsiders(period.scene, team))
-        rivals = free[highest((features @ prior)[free], RIVALS)]
-        return rivals, features[rivals]
+        features, free = fit.features(scene, team), np.flatnonzero(outsiders(scene, team))
+        rivals = free[highest(features.logits(prior)[free], RIVALS)]
+        return rivals, features.of(rivals)
 
     return list(parallel_map(of_team, range(period.teams.shape[0])))
 
@@ -161,22 +152,3 @@ def _choices(period: Period, by_team: Rivals) -> choice.Choices:
         choices.features[place], choices.offered[place] = features, True
         choices.picked[place] = period.joiners[row, rivals]
     return choices
-
-
-def _lesson(period: Period, by_team: Rivals) -> Lesson:
-    answers = np.zeros(period.joiners.shape, np.int8)
-    for row, (rivals, _) in enumerate(by_team):
-        rivals = rivals[period.scene.history.degree[rivals] > 0]  # no walk can reach the others
-        answers[row, rivals] = np.where(period.joiners[row, rivals], 1, -1)
-    candidates = sparse.csr_array(answers).astype(float)
-    return Lesson(period.scene.history.ties, _tie_features(period.scene), period.teams, candidates)
-
-
-def _tie_features(scene: Scene) -> dict[str, Floats]:
-    """Those of `links`, and how much work the person at the far end has had."""
-    features = edge_features(scene.history)
-    for name, haste in (("their recent work", 1), ("their latest work", 8)):
-        work = np.log1p(scene.involvement(haste).sum(axis=1))[scene.history.far]
-        if len(work) and work.std() > 1e-9:
-            features[name] = ((work - work.mean()) / work.std()).astype(np.float32)
-    return features

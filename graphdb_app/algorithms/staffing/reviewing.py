@@ -11,31 +11,26 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
-from graphdb_app.algorithms import boosting
 from graphdb_app.algorithms.staffing import choice
+from graphdb_app.algorithms.staffing.changes import KEYED, Changes, Wanted, unit_rows
+from graphdb_app.algorithms.staffing.trees import log_odds
 from graphdb_app.base.arrays import Bools, Floats, Ints, highest
-from graphdb_app.base.matrices import keep_rows, over, scaled, shares, with_values
+from graphdb_app.base.matrices import (
+    counts,
+    distinct,
+    entries,
+    narrowed,
+    row_numbers,
+    scaled,
+    shares,
+    with_values,
+)
 from graphdb_app.base.models import Model
 from graphdb_app.base.parallel import parallel_map
 from graphdb_app.base.progress import track
 
-KEYED = (
-    "file",
-    "folder",
-    "branch",
-    "word",
-    "project",
-    "author",
-    "author and project",
-    "reviewed by author",
-    "size",
-    "hour",
-    "any",
-)
-"""A `branch` is any folder above a file, and a `word` any part of its path."""
 SIGNALS = (*KEYED, "alike")
 """`alike` weighs whole earlier changes by how much their paths resemble this one's."""
 ROLES = ("reviewed", "wrote")
@@ -45,6 +40,8 @@ FAINT = np.tile([0.1, 0.1, 0.1, 1e-110], len(ROLES))
 """Added to each total, so that one old match is not all the evidence. The last half-life has none: it says who had
 a key last, however long ago."""
 SHORTLIST, MOST_PEOPLE, MOST_ALIKE = 40, 500, 5000
+HORIZON, BEYOND_HORIZON = 30_000, 1000
+"""A change counts a millionth or less after this many more. Of older ones, only each key's latest are read."""
 LESSONS, CHANGES_PER_LESSON = 24, 150
 FLOOR, PENALTY = 0.01, 30.0
 FEWEST_FOR_TREES, RIVALS, LOGIT_WEIGHT = 500, 12, 0.4
@@ -58,75 +55,6 @@ TREES: dict[str, Any] = {
     "max_bins": 63,
 }
 PRIOR = {"file": 0.5, "folder": 0.4, "branch": 0.2, "alike": 0.3, "project": 0.1, "any": 0.1}
-
-
-@dataclass(frozen=True)
-class Changes:
-    """A row for each, the oldest first. People are numbered by the caller."""
-
-    keys: dict[str, sparse.csr_array]
-    """For each of `KEYED`: change by key, as an earlier change is filed."""
-    authors: sparse.csr_array
-    reviewers: sparse.csr_array
-    repeats: Bools
-    """Which changes got their reviewer by the same decision as an earlier one. They are evidence, but no examples."""
-
-    @classmethod
-    def of(
-        cls,
-        paths: pd.Series,
-        projects: Ints,
-        times: Floats,
-        authors: sparse.csr_array,
-        reviewers: sparse.csr_array,
-        repeats: Bools,
-    ) -> "Changes":
-        """`paths` is indexed by change. A change without a project has -1."""
-        size, rows = len(projects), paths.index.to_numpy(int)
-        file, names = pd.factorize(pd.Series(projects[rows]).astype("str").array + "/" + paths.array)
-        touches = sparse.csr_array((np.ones(len(rows)), (rows, file)), shape=(size, len(names))).sign()
-        parts = pd.Series(names, dtype=object).str.split("/")
-        above = parts.map(lambda each: ["/".join(each[:depth]) for depth in range(1, len(each))])
-        words = pd.Series(names, dtype=object).str.lower().str.findall(r"[^\W_]+").str[1:]
-        wrote, author = authors.nonzero()
-        keys = {
-            "file": touches,
-            "folder": touches @ _incidence(above.str[-1], len(names)),
-            "branch": touches @ _incidence(above.explode(), len(names)),
-            "word": touches @ _incidence(words.explode(), len(names)),
-            "project": _incidence(pd.Series(projects), size),
-            "author": authors,
-            "author and project": _incidence(
-                pd.Series(author * (projects.max(initial=0) + 2) + projects[wrote], wrote), size
-            ),
-            "reviewed by author": reviewers,
-            "size": _incidence(pd.Series(np.log2(1 + touches.sum(axis=1)).astype(int)), size),
-            "hour": _hours(times),
-            "any": sparse.csr_array(np.ones((size, 1))),
-        }
-        return cls(
-            {name: sparse.csr_array(each).sqrt() for name, each in keys.items()}, authors, reviewers, repeats
-        )
-
-    @property
-    def reviewed(self) -> Ints:
-        return np.flatnonzero((np.diff(self.reviewers.indptr) > 0) & ~self.repeats)
-
-    def asking(self, name: str, rows: Ints) -> sparse.csr_array:
-        """The keys that these changes look for. Their own reviewers are never among them."""
-        return (self.authors if name == "reviewed by author" else self.keys[name])[rows]
-
-
-def _hours(times: Floats) -> sparse.csr_array:
-    """Change by the hours of the day around it, since reviewers have time zones. An undated one is at all hours."""
-    apart = np.abs((times[:, None] // 3600 - np.arange(24) + 12) % 24 - 12)
-    return sparse.csr_array(~(apart > 1) * 1.0)
-
-
-def _incidence(keys: pd.Series, size: int) -> sparse.csr_array:
-    codes, distinct = pd.factorize(keys := keys.dropna())
-    ends = (keys.index.to_numpy(int), codes)
-    return sparse.csr_array((np.ones(len(codes)), ends), shape=(size, len(distinct))).sign()
 
 
 @dataclass(frozen=True)
@@ -146,14 +74,15 @@ class Shortlists:
         logits = features @ model["weights"]
         if "starts" in model:
             inputs = _with_logit(features, logits, offered)
-            by_trees = boosting.predict(model, inputs.reshape(offered.size, -1)).reshape(offered.shape)
+            by_trees = log_odds(model, inputs.reshape(offered.size, -1)).reshape(offered.shape)
             logits = (by_trees + LOGIT_WEIGHT * inputs[..., -1]) / (1 + LOGIT_WEIGHT)
         return choice.shares(logits, offered)
 
     def among(self, people: sparse.csr_array) -> Bools:
         """Change by place: whether that person is in the change's row."""
-        rows = np.arange(len(self.people))[:, None]
-        return np.asarray((people.toarray()[rows, self.people] > 0) & (self.people >= 0))
+        rows = np.repeat(np.arange(len(self.people)), self.people.shape[1])
+        found = entries(people, rows, self.people.ravel().clip(0)).reshape(self.people.shape)
+        return np.asarray((found > 0) & (self.people >= 0))
 
 
 def prior() -> Floats:
@@ -164,62 +93,79 @@ def prior() -> Floats:
 
 
 def shortlists(
-    changes: Changes, known: Bools, rows: Ints, allowed: Bools, room: int = SHORTLIST
+    changes: Changes, known: Bools, wanted: Wanted, allowed: Bools, room: int = SHORTLIST
 ) -> Shortlists:
-    """For the changes in `rows`, from the `known` ones alone. Nobody is listed for their own change."""
-    past = np.flatnonzero(known)
-    fading = np.exp2(-np.arange(len(past))[::-1, None] / HALF_LIVES).clip(1e-100)
-    did = [changes.reviewers[past], changes.authors[past]]
-    seen = did[0] + did[1]
-    asked = {name: shares(changes.asking(name, rows)) for name in KEYED}
-    filed = {name: _unit_rows(changes.keys[name][past]) for name in KEYED}
-    asked["alike"], filed["alike"] = _likeness(changes, past, rows), sparse.eye_array(len(past), format="csr")
+    """From the `known` changes alone. Nobody is listed for their own change."""
+    past, count = np.flatnonzero(known), wanted.authors.shape[0]
+    asked, filed = {}, {}
+    for name in KEYED:
+        keys = shares(wanted.keys[name])
+        used = np.unique(keys.indices[keys.indices < changes.filed[name].shape[0]])
+        asked[name], filed[name] = keys[:, used], _latest(changes.filed[name], used, past)
+    asked["alike"] = _likeness(changes, past[-MOST_ALIKE:], wanted)
 
-    nearby = (filed["folder"] @ asked["folder"].sum(axis=0) + 1e-3) * fading[:, 1]
-    people = np.flatnonzero(allowed & (seen.sum(axis=0) > 0))
-    people = np.sort(people[highest((nearby @ seen)[people], max(MOST_PEOPLE, room))])
-    credit = [scaled(each, left) for each in did for left in fading.T]
-    totals = np.column_stack([each.sum(axis=1) for each in credit])
-    credits = sparse.hstack([each[:, people] for each in credit], format="csr")
-    evidence = np.empty((len(rows), len(people), len(SIGNALS), len(credit)), np.float32)
+    # From here on, only the changes that have one of those keys are looked at.
+    read = distinct(
+        np.concatenate([past[-MOST_ALIKE:], *(each.indices for each in filed.values())]), len(known)
+    )
+    filed = {name: narrowed(each, read) for name, each in filed.items()}
+    later = len(past) - np.searchsorted(past, read, "right")
+    fading = np.exp2(-later / HALF_LIVES[:, None]).clip(1e-100) * known[read]
+    did = [changes.reviewers[read], changes.authors[read]]
+    nearby = (asked["folder"].sum(axis=0) @ filed["folder"] + 1e-3) * fading[1]
+    people = np.flatnonzero(allowed & (known @ changes.reviewers + known @ changes.authors > 0))
+    people = np.sort(people[highest((nearby @ did[0] + nearby @ did[1])[people], max(MOST_PEOPLE, room))])
+    totals = np.column_stack([counts(each) * left for each in did for left in fading])
+    did = [each[:, people] for each in did]
+    credits = sparse.hstack([scaled(each, left) for each in did for left in fading], format="csr")
+    by_credit = count, len(FAINT), len(people)
+    evidence = np.empty((count, len(people), len(SIGNALS), len(FAINT)), np.float32)
     for at, name in enumerate(SIGNALS):
         if name == "alike":
-            found = (asked[name] @ credits).toarray().reshape(len(rows), len(credit), -1)
-            found /= (asked[name] @ totals + FAINT / 10)[..., None]
+            latest = np.searchsorted(read, past[-MOST_ALIKE:])
+            found = (asked[name] @ credits[latest]).toarray().reshape(by_credit)
+            found /= (asked[name] @ totals[latest] + FAINT / 10)[..., None]
         else:
-            used = np.unique(asked[name].indices)
-            by_key = sparse.csr_array(filed[name][:, used].T)
-            held, total = (by_key @ credits).tocoo(), by_key @ totals + FAINT
-            held.data /= total[held.row, held.col // max(len(people), 1)]
-            found = (asked[name][:, used] @ held.tocsr()).toarray().reshape(len(rows), len(credit), -1)
+            held, total = filed[name] @ credits, filed[name] @ totals + FAINT
+            held.data /= total[row_numbers(held), held.indices // max(len(people), 1)]
+            found = (asked[name] @ held).toarray().reshape(by_credit)
         evidence[:, :, at] = found.transpose(0, 2, 1)
 
-    likely = np.log1p(evidence / FLOOR).reshape(len(rows), len(people), len(prior())) @ (prior() + 0.03)
-    likely[changes.authors[rows][:, people].nonzero()] = -np.inf
+    likely = np.log1p(evidence / FLOOR).reshape(count, len(people), len(prior())) @ (prior() + 0.03)
+    likely[wanted.authors[:, people].nonzero()] = -np.inf
     order = np.argsort(-likely, axis=1, kind="stable")[:, :room]
     chosen = np.where(np.take_along_axis(likely, order, 1) > -np.inf, people[order], -1)
-    evidence = evidence[np.arange(len(rows))[:, None], order]
+    evidence = evidence[np.arange(count)[:, None], order]
     padding = (0, 0), (0, room - order.shape[1])
     evidence = np.pad(evidence, (*padding, (0, 0), (0, 0)))
-    shape = (len(rows), room, len(SIGNALS), len(ROLES), len(HALF_LIVES))
+    shape = (count, room, len(SIGNALS), len(ROLES), len(HALF_LIVES))
     return Shortlists(np.pad(chosen, padding, constant_values=-1), evidence.reshape(shape))
 
 
-def _unit_rows(matrix: sparse.csr_array) -> sparse.csr_array:
-    """So that a change of many files says less about each."""
-    return over(matrix, np.sqrt(matrix.power(2).sum(axis=1)))
+def _latest(filed: sparse.csr_array, keys: Ints, past: Ints) -> sparse.csr_array:
+    """These keys' rows, without the changes that are too old to count. Some that are not known yet may be left."""
+    starts, ends = filed.indptr[keys], filed.indptr[keys + 1]
+    span = np.array([past[-HORIZON:][0], past[-1] + 1] if len(past) else [0, 0], filed.indices.dtype)
+    for at in np.flatnonzero(ends - starts > BEYOND_HORIZON):
+        first, last = starts[at] + np.searchsorted(filed.indices[starts[at] : ends[at]], span)
+        starts[at], ends[at] = max(starts[at], min(first, last - BEYOND_HORIZON)), last
+    bounds = np.append(0, np.cumsum(ends - starts)).astype(filed.indptr.dtype)
+    places = np.arange(bounds[-1]) + np.repeat(starts - bounds[:-1], ends - starts)
+    parts = filed.data[places].astype(float), filed.indices[places], bounds
+    return sparse.csr_array(parts, shape=(len(keys), filed.shape[1]))
 
 
-def _likeness(changes: Changes, past: Ints, rows: Ints) -> sparse.csr_array:
-    """Change by earlier change: the cube of the cosine of their paths' words, in which rare words count more."""
-    words = sparse.hstack([changes.keys["word"], changes.keys["branch"], changes.keys["file"]], format="csr")
-    earlier = keep_rows(words[past], np.arange(len(past)) >= len(past) - MOST_ALIKE)
-    rarity = np.log1p(
-        min(len(past), MOST_ALIKE) / (1 + np.bincount(earlier.indices, minlength=words.shape[1]))
-    )
-    one, other = (
-        _unit_rows(with_values(each, each.data * rarity[each.indices])) for each in (words[rows], earlier)
-    )
+def _likeness(changes: Changes, latest: Ints, wanted: Wanted) -> sparse.csr_array:
+    """Change by each of the `latest`: the cube of the cosine of their paths' words, in which rare words count more."""
+    names = "word", "branch", "file"
+    new, earlier = [wanted.keys[name] for name in names], [changes.keys(name, latest) for name in names]
+    for theirs, ours in zip(new, earlier, strict=True):
+        ours.resize(len(latest), theirs.shape[1])
+    one, other = (sparse.hstack(each, format="csr") for each in (new, earlier))
+    used = distinct(np.append(one.indices, other.indices), one.shape[1])
+    one, other = narrowed(one, used), narrowed(other, used)
+    rarity = np.log1p(len(latest) / (1 + np.bincount(other.indices, minlength=len(used))))
+    one, other = (unit_rows(with_values(each, each.data * rarity[each.indices])) for each in (one, other))
     return sparse.csr_array(one @ other.T).power(3)
 
 
@@ -233,7 +179,7 @@ def train(changes: Changes, seed: int, known: Bools | None = None) -> Model:
         return {"weights": prior(), "taught": np.array(0)}
 
     def lesson(rows: Ints) -> choice.Choices:
-        lists = shortlists(changes, known & (np.arange(len(known)) < rows[0]), rows, everyone)
+        lists = shortlists(changes, known & (np.arange(len(known)) < rows[0]), changes.wanted(rows), everyone)
         return choice.Choices(lists.features, lists.people >= 0, lists.among(changes.reviewers[rows]))
 
     taught = choice.joined(
@@ -248,6 +194,8 @@ def train(changes: Changes, seed: int, known: Bools | None = None) -> Model:
     offered, picked = taught.offered[first], taught.picked[first]
     if len(np.unique(picked[offered])) < 2:
         return model
+    from graphdb_app.algorithms import boosting
+
     return model | boosting.fit(inputs[first][offered], picked[offered], seed=seed, **TREES)
 
 

@@ -3,20 +3,24 @@
 A group is a project or an area: a skill, whose members are those who had a part in a task that required it.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 from itertools import pairwise
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from graphdb_app.algorithms.links.history import History
-from graphdb_app.algorithms.links.push import transitions
+from graphdb_app.algorithms.staffing.walk import restart_walk
 from graphdb_app.base.arrays import Bools, Floats, Ints
-from graphdb_app.base.matrices import with_values
+from graphdb_app.base.matrices import degrees, flipped, from_entries, transitions, with_values
+from graphdb_app.base.memo import Memo, kept
 from graphdb_app.graph.core import Graph
+
+if TYPE_CHECKING:
+    from graphdb_app.algorithms.links.history import History
 
 PERIOD = 0.04
 """As a share of all the joins of people who were already known."""
@@ -24,11 +28,15 @@ FEWEST_JOINS = 20
 """A period holds at least this many."""
 MOST_TEAMS = 96
 """In one period."""
+WALK_EFFORT = 300_000
+"""Edges that a walk may follow."""
+SWEEPING_EFFORT = 2 * WALK_EFFORT
+"""The same for `restart_walk`, which needs about twice as many for the same error."""
 
 
 @dataclass(frozen=True)
-class Scene:
-    """People are numbered by their place in `people`, and groups by theirs in `whole`."""
+class Staging:
+    """What a scene is made from. People are numbered by their place in `people`, and groups by theirs in `whole`."""
 
     whole: Graph
     people: Graph
@@ -42,30 +50,123 @@ class Scene:
     fading: Callable[[Floats], Floats]
     """From times to weights: 1 now, and less for each day before."""
 
-    @cached_property
-    def history(self) -> History:
-        return History(self.people)
 
-    def contact(self, haste: float = 1) -> sparse.csr_array:
-        """Person by person: the weight of their events, faded at `haste` times the usual rate."""
+class Dealings(NamedTuple):
+    """The events between two people."""
+
+    of_person: sparse.csr_array
+    """Person by event."""
+    ends: Ints
+    """The sum of the two people's numbers, so that either gives the other."""
+    time: Floats
+    type: pd.Categorical
+
+
+class Scene:
+    """What an answer reads is kept with `graph`. Only deriving that needs the `staging`, which takes long."""
+
+    def __init__(
+        self, graph: Graph, key: tuple[Hashable, ...], stage: Callable[[], Staging], is_cut: bool
+    ) -> None:
+        self.graph, self.key, self._stage, self.is_cut, self._own = graph, key, stage, is_cut, Memo()
+
+    @property
+    def staging(self) -> Staging:
+        return self._own.once("staging", self._stage)
+
+    @cached_property
+    def history(self) -> "History":
+        from graphdb_app.algorithms.links.history import History
+
+        return History(self.staging.people)
+
+    @kept
+    def here(self) -> Bools:
+        return self.staging.here
+
+    @property
+    def size(self) -> int:
+        return len(self.here)
+
+    @kept
+    def declared(self) -> sparse.csr_array:
+        return self.staging.declared
+
+    @kept
+    def degree(self) -> Ints:
+        return self.history.degree
+
+    @kept
+    def dealings(self) -> Dealings:
+        people = self.staging.people
+        real = np.flatnonzero(people.source != people.target)
+        source, target, events = people.source[real], people.target[real], np.tile(np.arange(len(real)), 2)
+        of_person = from_entries(
+            np.append(source, target), events, (people.size, len(real)), np.ones(len(events), bool)
+        )
+        return Dealings(of_person, source + target, people.time[real], people.events["type"].array[real])
+
+    @cached_property
+    def _faded(self) -> Floats:
+        return self.staging.fading(self.staging.people.time[self.history.real])
+
+    @kept
+    def closeness(self) -> sparse.csr_array:
+        """Person by person: the root of the weight of their events, older ones counting for less."""
         history = self.history
-        faded = self.fading(self.people.time[history.real]) ** haste
-        return with_values(history.ties, history.by_tie(history.amount * faded))
+        return with_values(history.ties, np.sqrt(history.by_tie(history.amount * self._faded)))
+
+    def contact(self) -> sparse.csr_array:
+        return self.closeness.power(2)
+
+    def all_contact(self, haste: float) -> Floats:
+        """The weight of each person's events, faded at `haste` times the usual rate."""
+        history, weights = self.history, self.history.amount * self._faded**haste
+        ends = history.source, history.target
+        return np.asarray(np.sum([np.bincount(end, weights, self.size) for end in ends], axis=0), float)
+
+    @kept
+    def all_closeness(self) -> Floats:
+        return degrees(self.closeness)
+
+    def steps_from(self, people: Ints) -> sparse.csr_array:
+        """Those of a walk that prefers recent ties."""
+        return transitions(self.closeness[people])
 
     @cached_property
     def steps(self) -> sparse.csr_array:
-        """Of a walk that prefers recent ties."""
-        return transitions(self.contact().sqrt())
+        return transitions(self.closeness)
 
-    def involvement(self, haste: float = 1) -> sparse.csr_array:
-        """Person by group: their parts in it, faded likewise."""
-        faded = self.fading(self.parts["time"].to_numpy()) ** haste
-        ends = (self.parts["person"].to_numpy(np.int32), self.parts["group"].to_numpy(np.int32))
-        return sparse.csr_array((faded, ends), shape=self.declared.shape)
+    def walk(self, team: sparse.csr_array, restart: float, weights: sparse.csr_array | None = None) -> Floats:
+        """Where a walker who keeps returning to the team spends its time, along `closeness` or other `weights`."""
+        if not self.is_cut:
+            return restart_walk(
+                self.closeness if weights is None else weights, team, restart, SWEEPING_EFFORT
+            )
+        from graphdb_app.algorithms.links.push import (
+            restart_walks,  # a lesson takes many, so it pays to load this
+        )
+
+        steps = self.steps if weights is None else weights
+        return np.asarray(restart_walks(steps, team, restart, WALK_EFFORT).toarray()[0])
+
+    @kept
+    def involvement(self) -> sparse.csr_array:
+        """Person by group: their parts in it, older ones counting for less."""
+        return self.hasty_involvement(1)
+
+    def hasty_involvement(self, haste: float) -> sparse.csr_array:
+        parts = self.staging.parts
+        faded = self.staging.fading(parts["time"].to_numpy()) ** haste
+        return from_entries(parts["person"].to_numpy(), parts["group"].to_numpy(), self.declared.shape, faded)
+
+    @kept
+    def _involved(self) -> sparse.csr_array:
+        return flipped(self.involvement)
 
     def teams(self, groups: Ints) -> sparse.csr_array:
         """A row per group, summing to 1 over all who have had a part in it; the most for the most involved."""
-        return transitions(sparse.csr_array(self.involvement()[:, groups].T).sqrt())
+        return transitions(self._involved[groups].sqrt())
 
 
 @dataclass(frozen=True)
@@ -83,36 +184,45 @@ class Period:
 
 
 class Timeline:
-    def __init__(self, whole: Graph, stage: Callable[[Graph], Scene], is_cut: bool = False) -> None:
-        """`stage` makes the scene of a graph, so each scene can only hold what `Graph.until` leaves."""
-        self.whole, self._stage, self.is_cut = whole, stage, is_cut
+    def __init__(
+        self,
+        graph: Graph,
+        stage: Callable[[Graph, bool], Staging],
+        key: tuple[Hashable, ...],
+        *,
+        ignored: Bools | None = None,
+        is_cut: bool = False,
+    ) -> None:
+        """`stage` makes the scene of a graph, so each scene can only hold what `Graph.until` leaves. It is also told
+        whether that is the present. `key` holds its settings. The events of `ignored` nodes are left out.
+        """
+        self.graph, self._stage, self.key, self.is_cut = graph, stage, key, is_cut
+        self._whole = whole = cache(partial(_without, graph, ignored))
+        self.now = Scene(graph, key, lambda: stage(whole(), not is_cut), is_cut)
         self.rivals: dict[tuple[float, float], list[tuple[Ints, Floats]]] = {}
         """By period: each team's likeliest candidates and their features, which several methods learn from."""
 
-    @cached_property
-    def now(self) -> Scene:
-        return self._stage(self.whole)
-
     @property
-    def key(self) -> tuple[object, ...]:
-        """Changes whenever anything changes that a model could have learned from."""
-        return self.now.whole.digest, self.now.people.digest, self.whole.as_of
+    def whole(self) -> Graph:
+        return self._whole()
 
     def until(self, time: float) -> "Timeline":
-        return Timeline(self.whole.until(time), self._stage, is_cut=True)
+        return Timeline(self.whole.until(time), self._stage, self.key, is_cut=True)
 
     def without(self, node: int) -> "Timeline":
-        whole = self.whole
-        return Timeline(whole.with_events((whole.source != node) & (whole.target != node)), self._stage)
+        stage, graph = self._stage, _without(self.whole, np.arange(self.graph.size) == node)
+        return Timeline(graph, lambda then, _: stage(then, False), (*self.key, "without one person"))
 
     @cached_property
     def joins(self) -> pd.DataFrame:
         """Each first part in a group: its `time`, and `since` when both the person and the group were known."""
         scene = self.now
         firsts = (
-            scene.parts.fillna({"time": -np.inf}).groupby(["group", "person"], as_index=False)["time"].min()
+            scene.staging.parts.fillna({"time": -np.inf})
+            .groupby(["group", "person"], as_index=False)["time"]
+            .min()
         )
-        seen = np.full(scene.people.size, np.inf)
+        seen = np.full(scene.size, np.inf)
         np.minimum.at(seen, firsts["person"], firsts["time"])
         np.minimum.at(seen, scene.declared.nonzero()[0], -np.inf)
         for end in (scene.history.source, scene.history.target):
@@ -135,9 +245,15 @@ class Timeline:
         groups = joins["group"].unique()
         groups = groups[np.linspace(0, len(groups) - 1, min(len(groups), MOST_TEAMS)).astype(int)]
         joins, past = joins[joins["group"].isin(groups)], self.until(cut)
-        joiners = np.zeros((len(groups), past.now.people.size), bool)
+        joiners = np.zeros((len(groups), past.now.size), bool)
         joiners[np.searchsorted(groups, joins["group"]), joins["person"]] = True
         return Period(past, past.now.teams(groups), joiners)
+
+
+def _without(graph: Graph, nodes: Bools | None) -> Graph:
+    if nodes is None or not nodes.any():
+        return graph
+    return graph.with_events(~(nodes[graph.source] | nodes[graph.target]))
 
 
 def outsiders(scene: Scene, team: sparse.csr_array) -> Bools:

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from graphdb_app.algorithms.embeddings import METHODS, stored_name
-from graphdb_app.algorithms.embeddings.linear import unit_rows
 from graphdb_app.base.arrays import Floats
 from graphdb_app.graph.core import Graph
 
@@ -35,6 +34,8 @@ def _is_stored(graph: Graph, name: str) -> bool:
 
 def unit_vectors(graph: Graph, seed: int) -> Floats:
     """The stored vectors if they were pulled, else new ones by the default method. Zeros where there is none."""
+    from graphdb_app.algorithms.embeddings.linear import unit_rows
+
     if not has_stored(graph):
         if not graph.connected.any():
             return np.zeros((graph.size, 1), np.float32)

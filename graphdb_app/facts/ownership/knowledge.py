@@ -88,17 +88,28 @@ class Knowledge:
 
     @kept
     def changes_to(self) -> sparse.csr_array:
-        """File by row of `changes`."""
-        return self._rows_by_file(self.changes)
+        """File by finished task."""
+        return self.work.matrix(self.changes["file"].to_numpy(), self.changes["task"].to_numpy()).astype(bool)
 
     @kept
-    def parts_in(self) -> sparse.csr_array:
-        """File by row of `parts`."""
-        return self._rows_by_file(self.parts)
+    def changed_at(self) -> Floats:
+        """By task."""
+        times = np.full(self.graph.size, np.nan)
+        np.fmin.at(times, self.changes["task"].to_numpy(), self.changes["time"].to_numpy())
+        return times
 
-    def _rows_by_file(self, table: pd.DataFrame) -> sparse.csr_array:
-        shape = self.graph.size, len(table)
-        return from_entries(table["file"].to_numpy(), np.arange(len(table)), shape).astype(bool)
+    @kept
+    def roles_in(self) -> sparse.csr_array:
+        """File by row of `roles`."""
+        role = self.parts.groupby(["task", "person"], sort=False).ngroup().to_numpy()
+        return from_entries(self.parts["file"].to_numpy(), role, (self.graph.size, len(self.roles))).astype(
+            bool
+        )
+
+    @kept
+    def roles(self) -> pd.DataFrame:
+        """`task`, `person` and `wrote`: the `parts`, once for all the files of a change."""
+        return self.parts[["task", "person", "wrote"]].drop_duplicates(["task", "person"], ignore_index=True)
 
     @kept
     def by_any_file(self) -> sparse.csr_array:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from graphdb_app.base.arrays import Floats, Ints
-from graphdb_app.base.matrices import from_entries, row, row_numbers, row_values, with_values
+from graphdb_app.base.arrays import Bools, Floats, Ints
+from graphdb_app.base.matrices import counts, from_entries, row, row_numbers, row_values, with_values
 from graphdb_app.base.times import DAY, day
 from graphdb_app.base.wording import count
 from graphdb_app.facts.ownership.knowledge import Knowledge
@@ -18,17 +18,17 @@ class Record:
         """`group_of` is by node; -1 for a file in no group."""
         files, groups = np.flatnonzero(group_of >= 0), int(group_of.max(initial=-1)) + 1
         members = from_entries(group_of[files], files, (groups, len(group_of))).astype(bool)
-        rows, changes = (members @ knowledge.changes_to).sorted_indices(), knowledge.changes
-        group, task = row_numbers(rows), changes["task"].to_numpy()[rows.indices]
-        firsts = np.unique(group.astype(np.int64) << 32 | task, return_index=True)[1]
-        group, counted = group[firsts], rows.indices[firsts]
-        self.changes: Ints = np.bincount(group, minlength=groups)
-        self.recent: Ints = np.bincount(group[changes["age"].to_numpy()[counted] <= YEAR], minlength=groups)
+        self._times, self._now = knowledge.changed_at, knowledge.work.recency.now
+        tasks = members @ knowledge.changes_to
+        group, times = row_numbers(tasks), self._times[tasks.indices]
+        self.changes: Ints = counts(tasks)
+        self.recent: Ints = np.bincount(group[self._is_recent(times)], minlength=groups)
         self.last_change: Floats = np.full(groups, np.nan)
-        np.fmax.at(self.last_change, group, changes["time"].to_numpy()[counted])
-        self._parts = members @ knowledge.parts_in
-        self._column = {name: knowledge.parts[name].to_numpy() for name in ("task", "wrote", "age", "time")}
-        self._people = with_values(self._parts, knowledge.parts["person"].to_numpy()[self._parts.indices])
+        filled = self.changes > 0
+        self.last_change[filled] = np.fmax.reduceat(times, tasks.indptr[:-1][filled])
+        self._roles = members @ knowledge.roles_in
+        self._task, person, self._wrote = (each.to_numpy() for _, each in knowledge.roles.items())
+        self._people = with_values(self._roles, person[self._roles.indices])
 
     @classmethod
     def of_files(cls, knowledge: Knowledge, files: Ints) -> "Record":
@@ -41,20 +41,12 @@ class Record:
         """`made 13 of its 14 changes (2 of the last year's 3), the latest on 2025-01-01`; empty if they did none."""
         if group >= len(self.changes):
             return ""
-        column, own = (
-            self._column,
-            np.sort(row(self._parts, group)[row_values(self._people, group) == person]),
-        )
-        own = own[np.unique(column["task"][own], return_index=True)[1]]
-        made = int(column["wrote"][own].sum())
-        seen = len(own) - made
-        if not len(done := own[column["wrote"][own] == bool(made)]):
+        own = row(self._roles, group)[row_values(self._people, group) == person]
+        made = int(self._wrote[own].sum())
+        seen, times = len(own) - made, self._times[self._task[own[self._wrote[own] == bool(made)]]]
+        if not len(times):
             return ""
-        number, recent, latest = (
-            len(done),
-            (column["age"][done] <= YEAR).sum(),
-            np.fmax.reduce(column["time"][done]),
-        )
+        number, recent, latest = len(times), self._is_recent(times).sum(), np.fmax.reduce(times)
         total = self.changes[group]
         verb = "made" if made else "reviewed or merged"
         part = "all" if number == total else f"{number:,.0f} of"
@@ -64,3 +56,7 @@ class Record:
         if not np.isnan(latest):
             told += f"{', the latest' if number > 1 else ''} on {day(latest)}"
         return told + (f", and reviewed or merged {seen:,}" if made and seen else "")
+
+    def _is_recent(self, times: Floats) -> Bools:
+        """What is undated holds now too."""
+        return ~(self._now - times > YEAR)

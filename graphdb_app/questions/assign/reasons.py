@@ -57,7 +57,7 @@ def reasons(
     """For each pair of a row of `asked` and a person, given their most alike task, drivers and `code` clause."""
     work, counted = source.work, source.work.tasks.copy()
     counted[asked.nodes[asked.nodes >= 0]] = False
-    past, pointed_at = Experience(work, people, counted, "took"), flipped(source.points_at)
+    past, pointed_at = Experience(work, counted, "took"), flipped(source.points_at)
     names, ids = past.names, work.ids
 
     def title(at: int, person: int, example: int) -> str:
@@ -66,7 +66,7 @@ def reasons(
         return f"took the similar task {quoted(names[example])}"
 
     def skill(at: int, person: int, example: int) -> str:
-        skills = sorted(row(asked.skills, at), key=lambda each: -past.tasks(person, each))
+        skills = sorted(row(asked.skills, at), key=lambda each: -len(past.tasks(person, each)))
         return next(filter(None, (past.knows(person, each) for each in skills)), "")
 
     def project(at: int, person: int, example: int) -> str:

@@ -1,25 +1,26 @@
 """Who should review a change, and how well that would have been predicted."""
 
 import re
+from collections import Counter
 
 import numpy as np
 import pandas as pd
 
 from graphdb_app.algorithms.staffing import reviewing
-from graphdb_app.algorithms.staffing.reviewing import Changes
+from graphdb_app.algorithms.staffing.changes import Changes
 from graphdb_app.base import notes
 from graphdb_app.base.arrays import SIGNIFICANT_DIGITS, Bools, Ints
 from graphdb_app.base.matrices import counts
-from graphdb_app.base.models import remembered
+from graphdb_app.base.models import Model, learned
 from graphdb_app.base.parallel import chunks
 from graphdb_app.base.times import DAY, to_seconds
 from graphdb_app.base.wording import count, listing
 from graphdb_app.catalogue.reviews import EvaluateReviewers, Reviewers
 from graphdb_app.errors import InputError, Unanswerable
-from graphdb_app.evaluation import reviewers as testing
 from graphdb_app.facts.core import Facts
+from graphdb_app.facts.ownership.cover import prepare_code
 from graphdb_app.facts.ownership.files import Files
-from graphdb_app.facts.presence import listed, present
+from graphdb_app.facts.presence import listed, present, roster
 from graphdb_app.facts.work import Work
 from graphdb_app.graph.core import PERSON
 from graphdb_app.graph.lookup import find, find_all
@@ -43,31 +44,32 @@ def reviewers(facts: Facts, asked: Reviewers) -> Answer:
     if asked.task is not None and asked.files:
         raise InputError("Give one of a task, --files and --diff.")
     new = _new_change(facts, asked) if asked.files else None
-    changes = history.changes(new)
-    rows = np.array([len(history.tasks)]) if new else _waiting(facts, history, changes, asked)
-    past = np.arange(changes.authors.shape[0]) < len(history.tasks)
-    known = past & ~np.isin(np.arange(len(past)), rows)
+    changes = history.changes
+    rows = np.array([-1]) if new else _waiting(facts, history, changes, asked)
+    known = np.ones(len(history.tasks), bool)
+    known[rows[rows >= 0]] = False
     allowed = present(work) & listed(graph, asked.among)
     allowed[find_all(graph, asked.exclude, PERSON)] = allowed[_authors(facts, asked)] = False
 
-    ids, names = (graph.nodes[column].to_numpy(object) for column in ("id", "name"))
-    reasons, found = Reasons(changes, known, history.times), list[tuple[object, ...]]()
+    ids, names = work.ids, work.names
+    reasons, found = Reasons(history, known), list[tuple[object, ...]]()
     if len(rows):
-        model = remembered(
-            "reviewers", (graph.digest, asked.seed), lambda: reviewing.train(history.changes(), asked.seed)
-        )
+        model = _model(history, asked.seed)
         if not model["taught"]:
             notes.note(
                 "There are too few reviews to learn from, so those who wrote or reviewed the same code come first."
             )
     room = min(max(asked.top or allowed.sum(), reviewing.SHORTLIST), reviewing.MOST_PEOPLE)
     for part in chunks(len(rows), reviewing.CHANGES_PER_LESSON):
-        lists = reviewing.shortlists(changes, known, rows[part], allowed[history.people], room)
-        for change, people, scores in zip(rows[part], lists.people, lists.chances(model), strict=True):
+        wanted = history.wanted_for(new) if new else changes.wanted(rows[part])
+        lists = reviewing.shortlists(changes, known, wanted, allowed[history.people], room)
+        for at, (change, people, scores) in enumerate(
+            zip(rows[part], lists.people, lists.chances(model), strict=True)
+        ):
             order = np.lexsort((people, -scores.round(SIGNIFICANT_DIGITS)))
             order = order[people[order] >= 0]
             best, task = order[: asked.top or None], NEW if new else ids[history.tasks[change]]
-            nodes, told = history.people[people[best]], reasons.of(change, people[best].tolist())
+            nodes, told = history.people[people[best]], reasons.of(wanted, at, people[best].tolist())
             found += zip([task] * len(best), nodes, range(1, len(best) + 1), scores[best], told, strict=True)
             if len(rows) <= MOST_NOTES:
                 touched = (
@@ -82,18 +84,37 @@ def reviewers(facts: Facts, asked: Reviewers) -> Answer:
             "There is nobody to suggest: all others who have written or reviewed code are gone or ruled out."
         )
     nodes = table["person"].to_numpy()
-    table = table.assign(person=ids[nodes], name=names[nodes], load=_load(work)[nodes]).astype(
+    table = table.assign(person=ids[nodes], name=names[nodes], load=history.load[nodes]).astype(
         COLUMNS | SHOWN
     )
     ties = table[list(COLUMNS)].rename(columns={"task": "source", "person": "target"})
     only = (
-        None if asked.task is None and asked.project is None else tuple(ids[history.tasks[rows[past[rows]]]])
+        None if asked.task is None and asked.project is None else tuple(ids[history.tasks[rows[rows >= 0]]])
     )
     return Answer(table, () if new else (Ties("SUGGESTED_REVIEWER", "Task", PERSON, ties, only),))
 
 
+def prepare(facts: Facts) -> None:
+    history = _history(facts)
+    _ = history.load, history.changes, roster(facts.work)
+    prepare_code(facts.knowledge)
+    _model(history, Reviewers().seed)
+
+
+def _model(history: History, seed: int) -> Model:
+    return learned(
+        "reviewers",
+        seed,
+        history.graph,
+        lambda: reviewing.train(history.changes, seed),
+        lambda old: bool(old["taught"]),
+    )
+
+
 def evaluate_reviewers(facts: Facts, asked: EvaluateReviewers) -> pd.DataFrame:
     """`reviewers` and its baselines on the changes after each cut, by a model that knows only what came before it."""
+    from graphdb_app.evaluation import reviewers as testing
+
     if asked.days and not asked.cuts:
         raise InputError("--days goes with --cut DATE.")
     history = _history(facts)
@@ -107,7 +128,7 @@ def evaluate_reviewers(facts: Facts, asked: EvaluateReviewers) -> pd.DataFrame:
     def fold(cut: float) -> testing.Fold:
         later = reviewed[history.times[reviewed] > cut]
         later = later[history.times[later] <= cut + asked.days * DAY] if asked.days else later[:most]
-        changes = history.changes(then=Files(Work(facts.graph.until(cut))))
+        changes = history.changes_as_of(Files(Work(facts.graph.until(cut))))
         return testing.Fold(changes, ~(history.times > cut), later, truth[later])
 
     rows = testing.backtest(fold, sorted({*map(to_seconds, asked.cuts)} or {*usual}), asked.seed)
@@ -152,7 +173,7 @@ def _new_change(facts: Facts, asked: Reviewers) -> NewChange:
     nodes = np.unique(np.concatenate([np.empty(0, int), *(each.files for each in matches.values() if each)]))
     folders = (files.match(f"{path.rpartition('/')[0]}/", among) for path in unknown if "/" in path)
     near = nodes if len(nodes) else next((each.files for each in folders if each), np.flatnonzero(among))
-    if len(projects := np.unique(files.project_ids[near])) > 1:
+    if len(projects := files.repositories_of(near)) > 1:
         raise InputError(f"Those paths could be in {listing(projects)}. Give --project.")
     if unknown and not asked.diff:
         notes.note(f"Taken as new, since no loaded file has that path: {listing(unknown)}.")
@@ -161,7 +182,8 @@ def _new_change(facts: Facts, asked: Reviewers) -> NewChange:
 
 def _files_of(facts: Facts, change: NewChange) -> Ints:
     files = facts.knowledge.files
-    return np.flatnonzero((files.project_ids == change.project) & pd.Series(files.paths).isin(change.paths))
+    named = files.by_path["node"][files.by_path["path"].isin(change.paths)].to_numpy()
+    return np.asarray(named[files.project_ids[named] == change.project])
 
 
 def _task(facts: Facts, reference: str) -> int:
@@ -182,29 +204,21 @@ def _waiting(facts: Facts, history: History, changes: Changes, asked: Reviewers)
         return rows
     waiting: Bools = work.open & (work.ties("ASKED_TO_REVIEW", (PERSON,), ("Task",)).sum(axis=0) == 0)
     if asked.project is not None:
-        waiting &= work.in_project[:, [find(graph, asked.project, "Project")]].sum(axis=1) > 0
+        waiting &= work.tasks_in[[find(graph, asked.project, "Project")]].sum(axis=0) > 0
     if not len(rows := np.flatnonzero(waiting[history.tasks] & (counts(changes.reviewers) == 0))):
         notes.note("No open task has files and no reviewer. Name a task, or give --files or --diff.")
     return rows
 
 
-def _load(work: Work) -> Ints:
-    """The open tasks that each person has, or is to review."""
-    theirs = work.assigned + sum(
-        work.ties(type, (PERSON,), ("Task",)) for type in ("REVIEWED", "ASKED_TO_REVIEW")
-    )
-    return np.asarray(theirs.sign() @ work.open.astype(float), int)
-
-
 def _note_learner(facts: Facts, files: Ints, ranked: Ints, shown: int, which: str) -> None:
     """The likeliest reviewer who hardly knows these files yet; if possible, one who is not in the rows."""
     known = facts.knowledge.by_file[files].sum(axis=0)
-    parts = facts.knowledge.parts
-    seen = parts[parts["file"].isin(files)].groupby("person")["task"].nunique()
+    roles, most = facts.knowledge.roles.iloc[np.unique(facts.knowledge.roles_in[files].indices)], known.max()
+    seen = Counter(roles["person"].tolist())
     learners = [
         each
         for each in (*ranked[shown:], *ranked[1:shown])
-        if known[each] < LEARNER_KNOWS * known.max() and seen.get(each, 0) <= LEARNER_CHANGES
+        if known[each] < LEARNER_KNOWS * most and seen[each] <= LEARNER_CHANGES
     ]
     if learners:
         knows = "knows these files only a little" if known[learners[0]] else "has not worked on these files"

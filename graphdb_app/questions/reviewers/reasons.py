@@ -2,34 +2,42 @@
 
 import numpy as np
 
-from graphdb_app.algorithms.staffing.reviewing import Changes
-from graphdb_app.base.arrays import Bools, Floats
-from graphdb_app.base.matrices import flipped, row
+from graphdb_app.algorithms.staffing.changes import Wanted
+from graphdb_app.base.arrays import Bools, Ints
+from graphdb_app.base.matrices import row
 from graphdb_app.base.times import day
 from graphdb_app.base.wording import count, sentence
+from graphdb_app.questions.reviewers.history import History
 
 RECENT = 100
 """Changes."""
 
 
 class Reasons:
-    def __init__(self, changes: Changes, known: Bools, times: Floats) -> None:
-        self.changes, self.known, self.times = changes, known, times
-        self.did = {"reviewed or merged": flipped(changes.reviewers), "wrote": flipped(changes.authors)}
-        self.recent = known & (np.cumsum(known[::-1])[::-1] <= RECENT)
-
-    def sharing(self, key: str, change: int) -> Bools:
-        """The earlier changes that have such a key in common with this one."""
-        keys = self.changes.keys[key]
-        return np.asarray((keys @ keys[[change]].toarray()[0] > 0) & self.known)
-
-    def of(self, change: int, people: list[int]) -> list[str]:
-        one = self.changes.keys["file"][[change]].nnz == 1
-        scopes = {
-            "to this file" if one else "to these files": self.sharing("file", change),
-            "in the same folder" if one else "in the same folders": self.sharing("folder", change),
+    def __init__(self, history: History, known: Bools) -> None:
+        self.changes, self.known, self.times = history.changes, known, history.times
+        self.did = {
+            "reviewed or merged": self.changes.filed["reviewed by author"],
+            "wrote": self.changes.filed["author"],
         }
-        by_author = self.sharing("author", change)
+        self.recent = np.zeros(len(known), bool)
+        self.recent[np.flatnonzero(known)[-RECENT:]] = True
+
+    def sharing(self, name: str, keys: Ints) -> Bools:
+        """The earlier changes that have one of these keys."""
+        filed, found = self.changes.filed[name], np.zeros(len(self.known), bool)
+        found[filed[keys[keys < filed.shape[0]]].indices] = True
+        return found & self.known
+
+    def of(self, wanted: Wanted, change: int, people: list[int]) -> list[str]:
+        files, folders, authors = (row(wanted.keys[name], change) for name in ("file", "folder", "author"))
+        scopes = {
+            "to this file" if len(files) == 1 else "to these files": self.sharing("file", files),
+            "in the same folder" if len(files) == 1 else "in the same folders": self.sharing(
+                "folder", folders
+            ),
+        }
+        by_author = self.sharing("author", authors)
         return [self._told(person, scopes, by_author) for person in people]
 
     def _told(self, person: int, scopes: dict[str, Bools], by_author: Bools) -> str:

@@ -158,7 +158,7 @@ def _by_project(standing: Standing, projects: Ints) -> tuple[Ways, Words]:
     finished, still_open = keep_columns(tasks, org.finished) @ org.owners, open_tasks @ org.owners
     # Whom the project's people turn to: each spreads their part in it over their closest contacts.
     members = distinct(core.indices, org.graph.size)
-    attention = shares(largest(org.outgoing[members], CLOSEST_CONTACTS))
+    attention = shares(largest(org.outgoing_of(members), CLOSEST_CONTACTS))
     parts = narrowed(core, members)
     hub, turned_to = (shares(parts) @ attention).sorted_indices(), flipped(attention)
     nearness = over(hub, row_max(hub)).maximum(over(core, row_max(core)))

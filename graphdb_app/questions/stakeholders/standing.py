@@ -49,7 +49,7 @@ class Standing:
         return self._spread(pagerank(self._ties) if len(self.tied) else np.empty(0))
 
     def hub_words(self, person: int) -> str:
-        ties = largest_first(self.org.closeness, person)
+        ties = self.org.closest(person)
         closest = self.org.named(ties[:2])
         since, lately = self._lately
         contacts = count(len(ties), "contact")

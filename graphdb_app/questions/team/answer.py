@@ -12,12 +12,11 @@ from graphdb_app.algorithms.staffing.scenes import outsiders
 from graphdb_app.algorithms.staffing.vectors import with_layer
 from graphdb_app.base import notes
 from graphdb_app.base.arrays import Bools, Floats, Ints
-from graphdb_app.base.matrices import largest_first, row, row_values
+from graphdb_app.base.matrices import all_in_one_row, largest_first, row, row_values
 from graphdb_app.base.wording import count, listing, people, percent, sentence
 from graphdb_app.catalogue.staffing import EvaluateTeam, Team
 from graphdb_app.errors import InputError, Unanswerable
-from graphdb_app.evaluation.team import backtest
-from graphdb_app.facts.closeness import is_adverse
+from graphdb_app.facts.closeness import quarrels_among
 from graphdb_app.facts.core import Facts
 from graphdb_app.facts.presence import listed
 from graphdb_app.facts.work import Work, find_skills
@@ -60,7 +59,7 @@ def team(facts: Facts, asked: Team) -> Answer:
     )
     allowed[find_all(graph, asked.exclude, PERSON)] = allowed[leaver] = allowed[newcomer] = False
     eligible = allowed[work.labelled(PERSON)] & line.now.here
-    pool = Candidates(work, line, is_adverse(graph, facts.adverse), eligible, method, asked.seed)
+    pool = Candidates(work, line, quarrels_among(graph, facts.adverse), eligible, method, asked.seed)
     given = np.searchsorted(pool.nodes, named)
     shares = line.now.teams(groups).sum(axis=0)
     shares[given] = shares.max() or 1
@@ -95,13 +94,27 @@ def team(facts: Facts, asked: Team) -> Answer:
     }
     question = sentence([f"{key} {value}" for key, value in given_as.items() if value])
     ties = rows[["id", "rank", "score", "reason"]].rename(columns={"id": "source"}).assign(question=question)
-    ties = ties.merge(graph.nodes["id"].iloc[subjects].rename("target"), how="cross")
-    label = graph.nodes["label"].iloc[subjects[0]]
+    ties = ties.merge(pd.Series(work.ids[subjects], name="target"), how="cross")
+    label = work.label_of(subjects[0])
     return Answer(rows, (Ties("SUGGESTED_FOR", PERSON, label, ties, about=("question", question)),), details)
+
+
+def prepare(facts: Facts) -> None:
+    work, line, usual = facts.work, facts.timeline, Team()
+    if not work.labelled("Project", "Skill").any():
+        return  # then there is nothing to join, and `team` is seldom asked
+    scene, nobody = line.now, np.empty(0, int)
+    _ = work.load, work.strength, work.required_by, work.tasks_in, work.skill_names, scene.dealings
+    _ = scene.teams(nobody), scene.all_closeness
+    Candidates(
+        work, line, quarrels_among(facts.graph, facts.adverse), scene.here, usual.method, usual.seed
+    ).scorer()
 
 
 def evaluate_team(facts: Facts, asked: EvaluateTeam) -> pd.DataFrame:
     """The methods and their baselines on the known people who next joined each project or area."""
+    from graphdb_app.evaluation.team import backtest
+
     line = facts.timeline
     spans = checks.spans(asked.cuts, asked.days, 90, lambda: line.latest(TESTED_PERIODS))
     rows = backtest(line, spans, [*(asked.methods or METHODS.methods), *BASELINES], asked.seed)
@@ -136,8 +149,7 @@ def _groups(work: Work, join: str | None) -> Ints:
 
 
 def _skills_of_tasks(work: Work, groups: Ints, join: str) -> list[str]:
-    tasks = work.in_project[:, groups].sum(axis=1) > 0
-    needed = sparse.csr_array((tasks @ work.requires)[None])
+    needed = all_in_one_row(work.tasks_in[groups].indices, work.graph.size).sign() @ work.requires
     if not needed.nnz:
         raise Unanswerable(
             f"Nobody has worked in {join} yet. Say what it needs with --skills, or give --with."
@@ -160,8 +172,8 @@ def _places(pool: Candidates, shares: Floats, size: int | None) -> int:
 
 
 def _best(scores: Floats, free: Bools, top: int) -> Ints:
-    table = pd.DataFrame({"person": np.arange(len(scores)), "score": scores})[free & (scores > 0)]
-    return np.asarray(best(table, top)["person"])
+    people = np.flatnonzero(free & (scores > 0))
+    return np.asarray(best(pd.DataFrame({"person": people, "score": scores[people]}), top)["person"])
 
 
 def _joiners(pool: Candidates, members: sparse.csr_array, skills: Names, top: int) -> Found:
@@ -170,15 +182,15 @@ def _joiners(pool: Candidates, members: sparse.csr_array, skills: Names, top: in
     if needs:
         free &= np.any([need.holders for need in needs], axis=0)
     scorer, details = pool.scorer()
-    scores, drivers = pool.unburdened(scorer.score(members)), scorer.drivers(members)
+    verdict = scorer.judge(members)
+    scores = pool.unburdened(verdict.scores)
     chosen = _best(scores, free, top)
-    evidence = Evidence(pool, members, chosen)
-    if needs:
-        drivers.pop("skills", None)
+    evidence, drivers = Evidence(pool, members), dict(zip(chosen, verdict.drivers(chosen), strict=True))
 
     def reason(person: int) -> str:
         held = [need.told(evidence.past, pool.nodes[person]) for need in needs if need.holders[person]]
-        return sentence([*held, evidence.reason(person, drivers)])
+        untold = {kind: force for kind, force in drivers[person].items() if not (needs and kind == "skills")}
+        return sentence([*held, evidence.reason(person, untold)])
 
     staying = members.indices[pool.scene.here[members.indices]]
     return pool.table(chosen, scores[chosen], reason, staying), details
@@ -188,8 +200,8 @@ def _replacements(pool: Candidates, leaver: int, shares: Floats, skills: Names, 
     """score = 0.6 · the share of the leaver's skills held + 0.4 · √(closeness, as a share of the closest's)."""
     name, node, free = pool.names[leaver], pool.nodes[leaver], pool.eligible & (shares == 0)
     if not shares.any():
-        contacts = pool.scene.contact()
-        shares[row(contacts, leaver)] = row_values(contacts, leaver)
+        contacts = pool.scene.closeness
+        shares[row(contacts, leaver)] = row_values(contacts, leaver) ** 2
         notes.note(f"No team is named, so those who stay are the people whom {name} has dealt with.")
     shares[leaver] = 0
     shares *= pool.scene.here
@@ -218,7 +230,7 @@ def _replacements(pool: Candidates, leaver: int, shares: Floats, skills: Names, 
         )
     scores = pool.unburdened(SKILL_WEIGHT * match + (1 - SKILL_WEIGHT) * closeness)
     chosen = _best(scores, free, top)
-    evidence = Evidence(pool, sparse.csr_array(shares[None]), chosen)
+    evidence = Evidence(pool, sparse.csr_array(shares[None]))
 
     def reason(person: int) -> str:
         shared = listing(evidence.past.names[largest_first(held, person)], 2)

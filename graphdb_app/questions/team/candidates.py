@@ -14,11 +14,11 @@ from graphdb_app.algorithms.staffing.joining import Scorer
 from graphdb_app.algorithms.staffing.scenes import Scene, Timeline
 from graphdb_app.algorithms.staffing.vectors import has_stored
 from graphdb_app.base import notes
-from graphdb_app.base.arrays import Bools, Floats, Ints
+from graphdb_app.base.arrays import Bools, Floats, Ints, also_in
 from graphdb_app.base.matrices import row
-from graphdb_app.base.models import remembered
+from graphdb_app.base.models import Model, learned
+from graphdb_app.base.texts import Texts
 from graphdb_app.base.wording import listing, sentence
-from graphdb_app.evaluation.team import backtest
 from graphdb_app.facts.work import Work
 from graphdb_app.graph.core import PERSON
 from graphdb_app.questions import checks
@@ -34,8 +34,8 @@ class Candidates:
 
     work: Work
     timeline: Timeline
-    adverse: Bools
-    """By event of the whole graph."""
+    quarrels: sparse.csr_array
+    """Person by person: who has an adverse tie, either way."""
     eligible: Bools
     """Who is here, and not ruled out by name or by load."""
     method: str
@@ -50,20 +50,12 @@ class Candidates:
         return np.flatnonzero(self.work.labelled(PERSON))
 
     @cached_property
-    def names(self) -> Any:
-        return self.scene.people.nodes["name"].to_numpy(object)
+    def names(self) -> Texts:
+        return self.work.names[self.nodes]
 
     @cached_property
     def load(self) -> Ints:
         return self.work.load[self.nodes]
-
-    @cached_property
-    def quarrels(self) -> sparse.csr_array:
-        """Person by person: who has an adverse tie, either way."""
-        graph = self.work.graph
-        bad = self.adverse & (graph.source != graph.target)
-        ties = self.work.matrix(graph.source[bad], graph.target[bad])[self.nodes][:, self.nodes]
-        return sparse.csr_array(ties + ties.T)
 
     def as_team(self, members: Ints, shares: Floats | None = None) -> sparse.csr_array:
         shares = np.ones(len(members)) if shares is None else shares
@@ -73,7 +65,7 @@ class Candidates:
     def scorer(self) -> tuple[Scorer, dict[str, Any]]:
         """The method, trained, and the details of the answer: with a backtest if it learned anything."""
         timeline, method = self.timeline, self.method
-        if method == "embedding" and not has_stored(timeline.whole):
+        if method == "embedding" and not has_stored(timeline.graph):
             notes.note(
                 "No stored embedding can be used, so one is made for this answer; see `embed --write`."
             )
@@ -87,31 +79,37 @@ class Candidates:
                 f"Too few people have joined a project or area at a known time to learn from; using {instead}."
             )
         elif "joins_learned_from" in details:
-            model = remembered(
-                "team-backtest",
-                (timeline.key, method, self.seed),
-                lambda: checks.packed(
-                    backtest(timeline, timeline.latest(1), [method, *BASELINES], self.seed)
-                ),
+            model = learned(
+                "team-backtest", (timeline.key, method, self.seed), timeline.graph, self._backtest
             )
             details["backtest"] = checks.reported(model, "recall@10", "Recall@10 of the latest to join")
         return scorer, details
+
+    def _backtest(self) -> Model:
+        from graphdb_app.evaluation.team import backtest
+
+        timeline = self.timeline
+        return checks.packed(backtest(timeline, timeline.latest(1), [self.method, *BASELINES], self.seed))
 
     def unburdened(self, scores: Floats) -> Floats:
         return scores / (1 + self.load / HALVING_LOAD)
 
     def table(self, people: Ints, scores: Floats, reason: Callable[[int], str], beside: Ints) -> pd.DataFrame:
         """The rows of an answer, in this order, flagging adverse ties with anyone `beside` them."""
-        clashes = [self.names[np.intersect1d(row(self.quarrels, each), beside)] for each in people]
+        beside = np.sort(beside)
+        clashes = [also_in(row(self.quarrels, each), beside) for each in people]
         reasons = [
-            sentence([f"ADVERSE TIE with {listing(names)}" * bool(len(names)), reason(each)])
-            for each, names in zip(people, clashes, strict=True)
+            sentence([f"ADVERSE TIE with {listing(self.names[others])}" if len(others) else "", reason(each)])
+            for each, others in zip(people, clashes, strict=True)
         ]
-        return self.scene.people.describe(
-            people,
-            rank=np.arange(1, len(people) + 1),
-            score=scores,
-            reason=pd.array(reasons, "str"),
-            load=self.load[people],
-            adverse=np.array([len(names) > 0 for names in clashes], bool),
-        ).drop(columns="label")
+        return pd.DataFrame(
+            {
+                "id": self.work.ids[self.nodes[people]],
+                "name": self.names[people],
+                "rank": np.arange(1, len(people) + 1),
+                "score": scores,
+                "reason": pd.array(reasons, "str"),
+                "load": self.load[people],
+                "adverse": np.array([len(others) > 0 for others in clashes], bool),
+            }
+        )

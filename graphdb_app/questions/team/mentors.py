@@ -42,17 +42,17 @@ def mentors(pool: Candidates, newcomer: int, groups: Ints, texts: Names, top: in
     subject = _named(knowledge, groups, texts) if len(groups) or texts else _own(knowledge, node)
     free = pool.eligible & (pool.quarrels[[newcomer]].sum(axis=0) == 0)
     teams = work.ties("MEMBER_OF", (PERSON,), ("Team",))[pool.nodes]
-    involved = scene.involvement()
+    involved = scene.involvement
     kinds = {
         "code": _code(pool, knowledge, subject.files, free),
         "skills": work.strength[pool.nodes][:, subject.skills].sum(axis=1),
         "projects": involved[:, subject.projects].log1p().sum(axis=1),
         "teams": teams[:, row(teams, newcomer)].sum(axis=1),
-        "ties": shares(scene.contact()[[newcomer]]).sqrt().sum(axis=0),
+        "ties": shares(scene.closeness[[newcomer]].power(2)).sqrt().sum(axis=0),
     }
     kinds = {kind: values / values[free].max() for kind, values in kinds.items() if values[free].any()}
     # Tasks or, where there are none, contacts.
-    experience = np.log1p(work.credit.sum(axis=1)[pool.nodes] if work.credit.nnz else scene.history.degree)
+    experience = np.log1p(work.credit.sum(axis=1)[pool.nodes] if work.credit.nnz else scene.degree)
     factor = (1 + experience) / (1 + experience[free].max(initial=0))
     factor = np.where(experience < experience[newcomer], factor / 2, factor)
     if kinds:
@@ -67,7 +67,7 @@ def mentors(pool: Candidates, newcomer: int, groups: Ints, texts: Names, top: in
     table = pd.DataFrame({"person": np.arange(len(scores)), "score": scores})[free & (scores > 0)]
     chosen = best(table, top)["person"].to_numpy(int)
 
-    evidence = Evidence(pool, pool.as_team(np.array([newcomer])), chosen)
+    evidence = Evidence(pool, pool.as_team(np.array([newcomer])))
     words = _words(knowledge, subject, evidence.past)
 
     def reason(person: int) -> str:
@@ -128,7 +128,7 @@ def _words(knowledge: Knowledge, subject: Subject, past: Experience) -> list[Cal
 
     def projects(node: int) -> str:
         most = sorted(
-            subject.projects, key=lambda each: (-past.tasks(node, each), each not in row(members, node))
+            subject.projects, key=lambda each: (-len(past.tasks(node, each)), each not in row(members, node))
         )
         told = [
             past.told(node, each, "in") or f"works on {past.names[each]}" * (each in row(members, node))

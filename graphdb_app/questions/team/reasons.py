@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -23,39 +24,40 @@ NOUNS = {
 
 
 class Evidence:
-    """What is true of some `people` and a team. Each method gives a clause, or nothing."""
+    """What is true of a person and a team. Each method gives a clause, or nothing."""
 
-    def __init__(self, pool: Candidates, team: sparse.csr_array, people: Ints) -> None:
-        self.pool, self.scene, self.work = pool, pool.scene, pool.work
-        self.members = team.toarray()[0]
-        self.past = Experience(self.work, pool.nodes[people], self.work.finished, "finished")
-        graph, wanted = self.scene.people, np.isin(np.arange(len(pool.nodes)), people)
-        real = np.flatnonzero(graph.source != graph.target)
-        own, events = np.append(graph.source[real], graph.target[real]), np.tile(real, 2)
-        entries = (np.ones(wanted[own].sum()), (own[wanted[own]], events[wanted[own]]))
-        self.events = sparse.csr_array(entries, shape=(graph.size, len(graph.events)))
-        self.types = graph.events["type"].to_numpy(object)
-        self.source, self.target, self.time = graph.source, graph.target, graph.time
-        self.touch = self.scene.steps @ self.members
-        self.strength = self.work.strength[pool.nodes]
-        self.shared = keep_columns(self.strength, self.members @ shares(self.strength))
-        involved = keep_columns(self.scene.involvement(), self.work.labelled("Project"))
-        self.shared_projects = keep_columns(involved, self.members @ shares(involved))
-        self.in_teams = keep_columns(self.scene.declared, self.work.labelled("Team"))
-        self.team_sizes = ((self.members > 0) & self.scene.here) @ self.in_teams
+    def __init__(self, pool: Candidates, team: sparse.csr_array) -> None:
+        self.pool, self.scene, self.work, self.team = pool, pool.scene, pool.work, team
+        self.members, self.dealings = team.toarray()[0], pool.scene.dealings
+        self.past = Experience(self.work, self.work.finished, "finished")
 
-    def reason(self, person: int, drivers: Mapping[str, Floats]) -> str:
+    @cached_property
+    def _skills(self) -> Floats:
+        return np.asarray(self.team.data @ shares(self.work.strength[self.pool.nodes[self.team.indices]]))
+
+    @cached_property
+    def _projects(self) -> Floats:
+        involved = keep_columns(self.scene.involvement[self.team.indices], self.work.labelled("Project"))
+        return np.asarray(self.team.data @ shares(involved))
+
+    @cached_property
+    def _team_sizes(self) -> Floats:
+        staying = self.team.indices[self.scene.here[self.team.indices]]
+        return np.asarray(keep_columns(self.scene.declared[staying], self.work.labelled("Team")).sum(axis=0))
+
+    def reason(self, person: int, drivers: Mapping[str, float]) -> str:
         """The facts of the kinds that raised the score the most. Ties are always told, since any lead asks."""
-        kinds = sorted(drivers, key=lambda kind: -drivers[kind][person])
-        told = {kind: getattr(self, kind)(person) for kind in kinds if drivers[kind][person] > 0}
-        told.setdefault("ties", self.ties(person))
+        kinds = sorted(drivers, key=lambda kind: -drivers[kind])
+        told = {kind: getattr(self, kind)(person) for kind in kinds if drivers[kind] > 0}
+        if "ties" not in told:
+            told["ties"] = self.ties(person)
         strongest = [kind for kind in told if told[kind] and kind != "ties"][:CLAUSES]
         clauses = [fact for kind, fact in told.items() if kind in (*strongest, "ties")]
         return sentence(clauses) or "no tie or skill in common with the team"
 
     def ties(self, person: int) -> str:
-        events, names = row(self.events, person), self.pool.names
-        others = self.source[events] + self.target[events] - person
+        events, names = row(self.dealings.of_person, person), self.pool.names
+        others = self.dealings.ends[events] - person
         inside = self.members[others] > 0
         if not inside.any():
             return self._go_between(person)
@@ -63,28 +65,29 @@ class Evidence:
         first = sorted(met, key=lambda each: (not self.scene.here[each], -met[each], each))
         kinds = [
             count(times, NOUNS[kind]) if kind in NOUNS else f"{times:,} {kind.lower().replace('_', ' ')}"
-            for kind, times in Counter(self.types[events]).most_common(2)
+            for kind, times in Counter(self.dealings.type[events].tolist()).most_common(2)
         ]
-        latest = np.fmax.reduce(self.time[events])
+        latest = np.fmax.reduce(self.dealings.time[events])
         when = "" if np.isnan(latest) else f", latest {day(latest)}"
         return f"knows {listing(names[first], 2)} ({', '.join(kinds)}{when})"
 
     def _go_between(self, person: int) -> str:
-        steps, names = self.scene.steps, self.pool.names
-        contacts = row(steps, person)
-        pull = row_values(steps, person) * self.touch[contacts] * self.scene.here[contacts]
+        scene, names = self.scene, self.pool.names
+        contacts = row(scene.closeness, person)
+        touch = scene.steps_from(contacts) @ self.members
+        pull = row_values(scene.closeness, person) * touch * scene.here[contacts]
         for between in contacts[np.argsort(-pull, kind="stable")][: np.count_nonzero(pull)]:
-            theirs = largest_first(steps, between)
-            for member in theirs[(self.members[theirs] > 0) & self.scene.here[theirs] & (theirs != person)]:
+            theirs = largest_first(scene.closeness, between)
+            for member in theirs[(self.members[theirs] > 0) & scene.here[theirs] & (theirs != person)]:
                 return f"knows {names[between]}, who knows {names[member]}"
         return ""
 
     def skills(self, person: int) -> str:
-        shared = largest_first(self.shared, person)
+        shared = _in_common(self.work.strength, self.pool.nodes[person], self._skills)
         return self.past.knows(self.pool.nodes[person], shared[0]) if len(shared) else ""
 
     def projects(self, person: int) -> str:
-        for project in largest_first(self.shared_projects, person)[:1]:
+        for project in _in_common(self.scene.involvement, person, self._projects)[:1]:
             return (
                 self.past.told(self.pool.nodes[person], project, "in")
                 or f"has a part in {self.past.names[project]}"
@@ -92,8 +95,8 @@ class Evidence:
         return ""
 
     def teams(self, person: int) -> str:
-        for team in row(self.in_teams, person):
-            if others := self.team_sizes[team] - (self.members[person] > 0):
+        for team in row(self.scene.declared, person):
+            if (others := self._team_sizes[team] - (self.members[person] > 0)) > 0:
                 return f"in {self.past.names[team]}, like {others:,.0f} of the team"
         return ""
 
@@ -103,9 +106,9 @@ class Evidence:
             return self.contacts(person)
         since = (recency.now - recency.half_life) // DAY * DAY
         tasks = (self.work.finished_at[row(self.work.assigned, self.pool.nodes[person])] >= since).sum()
-        events = row(self.events, person)
-        events = events[self.time[events] >= since]
-        met = len(np.unique(self.source[events] + self.target[events]))
+        events = row(self.dealings.of_person, person)
+        events = events[self.dealings.time[events] >= since]
+        met = len(np.unique(self.dealings.ends[events]))
         did = [
             f"finished {count(tasks, 'task')}" * bool(tasks),
             f"dealt with {count(met, 'colleague')}" * bool(met),
@@ -113,5 +116,12 @@ class Evidence:
         return f"{listing(filter(None, did))} since {day(since)}" if any(did) else ""
 
     def contacts(self, person: int) -> str:
-        degree = self.scene.history.degree[person]
+        degree = self.scene.degree[person]
         return f"has {count(degree, 'contact')}" * bool(degree)
+
+
+def _in_common(own: sparse.csr_array, person: int, theirs: Floats) -> Ints:
+    """The columns that both the person and the team have, from the most that they share."""
+    columns = row(own, person)
+    both = row_values(own, person) * theirs[columns]
+    return columns[np.lexsort((columns, -both))][: np.count_nonzero(both)]

@@ -123,7 +123,7 @@ def formed(
     notes.note(f"A team of {people(len(members))} with a communication cost of {cost:.2f}.")
     closeness = 1 / np.where(distances > 0, distances, np.inf).min(axis=1) if len(members) > 1 else np.ones(1)
     covered = np.sum([need.holders[members] for need in needs], axis=0)
-    order, evidence = np.lexsort((-closeness, -covered)), Evidence(pool, pool.as_team(members), members)
+    order, evidence = np.lexsort((-closeness, -covered)), Evidence(pool, pool.as_team(members))
 
     def reason(person: int) -> str:
         node = pool.nodes[person]
