@@ -33,3 +33,18 @@ def test_report_goes_from_a_repository_to_findings_and_commands_that_work(worksp
     private = cli(workspace, "report", shop, "--pseudonymise")
     assert private.status == 0 and "Ada" not in private.out + private.err and "ada@" not in private.out
     assert "--out" in cli(workspace, "report", "page.html").err
+
+
+def test_forget_rewrites_the_digest_of_a_sync_and_names_any_other(workspace, shop, cli):
+    (workspace.folder / "graphdb.toml").write_text('digest = "week.md"\nanalysis = []\n')
+    workspace.load(shop)
+    workspace.sync()
+    synced, saved = workspace.folder / "week.md", shop.parent / "saved.md"
+    assert cli(workspace, "digest").out == workspace.digest(out=saved) == synced.read_text("utf-8")
+    assert r"**Zora \*Quill\*** was first active" in saved.read_text("utf-8")
+
+    assert str(saved) in workspace.forget("zora@example.com")["may still hold them"].tolist()
+    assert "Zora" not in synced.read_text("utf-8") and "Ada" in synced.read_text("utf-8")
+    workspace.unload(shop)
+    assert "Ada" not in synced.read_text("utf-8")
+    assert "ends in .md" in cli(workspace, "digest", "--out", workspace.folder / "graphdb.toml").err
