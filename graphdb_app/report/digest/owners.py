@@ -87,14 +87,12 @@ class _Telling:
     def handover(self, subject: int, was: Ints, now: Ints, is_new: bool) -> Iterator[Handover]:
         """Only if the state or the first owner changed: a fourth person who knows it is no news."""
         lost, gained = was[~np.isin(was, now)], now[~np.isin(now, was)]
-        same_owner = was[:1].tolist() == now[:1].tolist() or not (
-            np.isin(was[:1], lost).any() or np.isin(now[:1], gained).any()
-        )
+        same_owner = not (np.isin(was[:1], lost).any() or np.isin(now[:1], gained).any())
         is_skill = self.org.label_of(subject) == "Skill"
         if min(len(was), 2) == min(len(now), 2) and (same_owner or (is_skill and len(now) > 1)):
             return
-        losses = [told for person in lost[:2] if (told := self._loss(subject, person))]
-        gains = [told for person in gained[:2] if (told := self._gain(subject, person))]
+        losses = [told for person in lost if (told := self._loss(subject, person))][:2]
+        gains = [told for person in gained if (told := self._gain(subject, person))][:2]
         is_loss = bool(losses) and (len(now) < min(len(was), 2) or not gains)
         if is_loss or gains:
             name = self.org.names[subject]
