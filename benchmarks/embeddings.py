@@ -1,6 +1,6 @@
 """Quality and speed of the embedding methods.
 
-    python benchmarks/embeddings.py DATA            the quality table of docs/embeddings.md
+    python benchmarks/embeddings.py DATA            the quality table of docs/evidence/methods.md
     python benchmarks/embeddings.py --speed         every method on generated graphs
 
 DATA holds a folder per data set, with edges.csv.gz and labels.csv.gz.

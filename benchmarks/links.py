@@ -1,6 +1,6 @@
 """Quality and speed of link prediction.
 
-    python benchmarks/links.py DATA          every table of docs/links.md
+    python benchmarks/links.py DATA          the figures of docs/evidence/backtests.md
     python benchmarks/links.py DATA --only timed|other|hidden
     python benchmarks/links.py DATA --speed  training plus ten suggestions each
 

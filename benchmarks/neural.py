@@ -1,4 +1,4 @@
-"""Quality, speed and memory of the neural methods for nodes: every figure of docs/neural.md.
+"""Quality, speed and memory of the neural methods for nodes, for docs/evidence/methods.md.
 
     python benchmarks/neural.py DATA PART... [--seeds 5]
 

@@ -1,4 +1,4 @@
-"""Quality of Decagon and of the whole-graph networks: every figure of docs/neural-typed.md.
+"""Quality of Decagon and of the whole-graph networks, for docs/evidence/methods.md.
 
     python benchmarks/neural_typed.py DATA [--only umls|signs|types|backtest|mutag|scale] [--seeds 5]
 

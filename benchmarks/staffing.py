@@ -1,6 +1,6 @@
 """Quality and speed of `assign`, `team`, `experts` and `classify`.
 
-    python benchmarks/staffing.py DATA           every table of docs/staffing.md
+    python benchmarks/staffing.py DATA           the figures of docs/evidence/
     python benchmarks/staffing.py DATA --speed   each question on scientific-python, then again with its model
     python benchmarks/staffing.py --people 100000   the same on a generated company
 

@@ -1,6 +1,6 @@
 """Correctness, quality and speed of `rank`, `communities`, `spread` and `profile`.
 
-    python benchmarks/structure.py DATA        the two tables of docs/structure.md
+    python benchmarks/structure.py DATA        the figures of docs/evidence/methods.md
     python benchmarks/structure.py --speed     every method on generated graphs
 
 DATA holds ldbc-graphalytics/, and a folder per data set with edges.csv.gz and labels.csv.gz.

@@ -3,6 +3,7 @@
 import importlib
 import pkgutil
 import re
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -31,15 +32,17 @@ SELECTION = (
     "threads",
 )
 FAMILIES = {
-    "centrality": "[`rank`](../questions/structure.md)",
-    "communities": "[`communities`](../questions/structure.md)",
-    "spread": "[`spread`](../questions/structure.md)",
-    "profile": "[`profile`](../questions/structure.md)",
-    "links": "[`links`](../questions/links.md)",
-    "embeddings": "[`embed`](../questions/embeddings.md)",
-    "staffing": "[`team`](../questions/staffing.md)",
-    "classifiers": "[`classify`](../questions/staffing.md)",
+    "centrality": "rank",
+    "communities": "communities",
+    "spread": "spread",
+    "profile": "profile",
+    "links": "links",
+    "embeddings": "embed",
+    "staffing": "team",
+    "classifiers": "classify",
 }
+SHARED_BY = 4
+"""An option that so many commands have alike is described once."""
 
 
 def pages() -> dict[str, str]:
@@ -51,30 +54,32 @@ def pages() -> dict[str, str]:
 
 def cli_page() -> Iterator[str]:
     root: Any = typer.main.get_command(app)
-    yield from ("# Command reference", "", NOTICE, "", "`graphdb-app [OPTIONS] COMMAND`")
-    yield ""
+    described = {
+        name: {each.name: entry(each) for each in command.params} for name, command in commands(root)
+    }
+    selection = [described["rank"][name] for name in SELECTION]
+    uses = Counter(text for entries in described.values() for text in entries.values())
+    shared = [text for text, count in uses.items() if count >= SHARED_BY and text not in selection]
+    yield from ("# Command reference", "", NOTICE, "", "`graphdb-app [OPTIONS] COMMAND`", "")
     yield "Results go to standard output, and notes to standard error. The exit status is 0 when done, 2 for bad"
     yield "usage or input, and 1 for anything else. CSV and JSON carry full precision. In CSV, an apostrophe goes"
     yield "before text that a spreadsheet would run as a formula; JSON is exact."
-    yield from parameter_table(root.params)
-    yield from (
-        "",
-        "## Selection",
-        "",
-        "Every analysis takes these. Undated events are part of every period.",
-    )
-    yield from parameter_table([each for each in root.commands["rank"].params if each.name in SELECTION])
+    yield from ("", *map(entry, root.params))
+    yield from ("", "## Selection", "", "Undated events are part of every period.", "", *selection)
+    yield from ("", "## Shared options", "", *shared)
     for name, command in commands(root):
-        selects = set(SELECTION) <= {each.name for each in command.params}
+        entries = [described[name][each.name] for each in command.params if not each.hidden]
+        selects = set(selection) <= set(entries)
+        also = [text.split("`")[1] for text in entries if text in shared and "--verbose" not in text]
+        also = [*(f"`{each}`" for each in also), *["the [selection](#selection)"] * selects]
+        own = [text for text in entries if text not in shared and not (selects and text in selection)]
         yield from (
             "",
             f"## {name}",
             "",
-            " ".join(command.help.split()) + " Takes the [selection](#selection)." * selects,
+            " ".join(command.help.split()) + f" Takes {', '.join(also)}." * bool(also),
         )
-        yield from parameter_table(
-            [each for each in command.params if not (selects and each.name in SELECTION)]
-        )
+        yield from ["", *own] * bool(own)
 
 
 def commands(group: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -85,23 +90,19 @@ def commands(group: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
             yield prefix + name, command
 
 
-def parameter_table(parameters: list[Any]) -> Iterator[str]:
-    context = typer.Context(typer.main.get_command(app))
-    shown = [each for each in parameters if not each.hidden]
-    if shown:
-        yield from ("", "| Parameter | Default | Meaning |", "|---|---|---|")
-    for each in shown:
-        names = (
-            [each.name.upper()] if each.param_type_name == "argument" else [*each.opts, *each.secondary_opts]
-        )
-        meaning, _, default = (each.help or "").partition("[default: ")
-        if each.param_type_name == "option" and (
-            choices := re.search(r"\w[\w|-]*\|[\w-]+", each.get_help_record(context)[0])
-        ):
-            meaning += f" One of: {choices[0].replace('|', ', ')}."
-        if each.default is not None and each.default is not False:
-            default = f"`{each.default}`"
-        yield row(", ".join(f"`{name}`" for name in names), default.rstrip("]"), meaning)
+def entry(parameter: Any) -> str:
+    is_option = parameter.param_type_name == "option"
+    names = [*parameter.opts, *parameter.secondary_opts] if is_option else [parameter.name.upper()]
+    meaning, _, default = " ".join((parameter.help or "").split()).partition("[default: ")
+    usage = is_option and parameter.get_help_record(typer.Context(typer.main.get_command(app)))
+    if usage and (choices := re.search(r"[a-z][a-z|-]*\|[a-z-]+", usage[0])):
+        meaning += f" One of: {choices[0].replace('|', ', ')}."
+    if parameter.name == "method":
+        meaning = re.sub(r"One of: (?:[\w-]+, ){5,}[\w-]+", "One of its [methods](methods.md)", meaning)
+    if parameter.default is not None and parameter.default is not False:
+        default = f"`{parameter.default}`"
+    ending = f" Default: {default.rstrip(']')}." * bool(default)
+    return f"- {', '.join(f'`{name}`' for name in names)}: {meaning.strip()}{ending}"
 
 
 def methods_page() -> Iterator[str]:
@@ -112,7 +113,7 @@ def methods_page() -> Iterator[str]:
         "",
         "Choose one with `--method`, and give its options as `--set KEY=VALUE`.",
     )
-    yield "Each heading leads to the page that says what its methods cost, and which suits what."
+    yield "Neural methods also take [these options](neural.md#options)."
     for package in pkgutil.iter_modules(algorithms.__path__):
         family = package.ispkg and getattr(
             importlib.import_module(f"{algorithms.__name__}.{package.name}"), "METHODS", None
@@ -129,7 +130,7 @@ def methods_page() -> Iterator[str]:
                 options = {
                     key: value for key, value in family.options(name).items() if key not in ("seed", "dim")
                 }
-                if neural := "sampler" in options:  # the many that they share are listed once
+                if "sampler" in options:  # the many that they share are listed once
                     options = {
                         key: value
                         for key, value in options.items()
@@ -139,8 +140,6 @@ def methods_page() -> Iterator[str]:
                     f"`{key}`" if value in (None, ()) else f"`{key}={value}`"
                     for key, value in options.items()
                 )
-                if neural:
-                    listed = ", ".join(filter(None, [listed, "[the shared ones](neural.md#options)"]))
                 yield row(f"`{name}`" + " (default)" * (name == family.default), method.summary, listed)
 
 

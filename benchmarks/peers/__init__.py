@@ -1,1 +1,1 @@
-"""Side-by-side benchmarks against other libraries. See docs/peers.md."""
+"""Side-by-side benchmarks against other libraries. See docs/evidence/peers.md."""

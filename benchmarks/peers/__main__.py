@@ -1,4 +1,4 @@
-"""Time graphdb-app and its peers on the same input and threads, and print the tables of docs/peers.md.
+"""Time graphdb-app and its peers on the same input and threads, and print the figures of docs/evidence/peers.md.
 
     python -m benchmarks.peers DATA                         everything
     python -m benchmarks.peers DATA pagerank --only igraph  one contender; the rest as last measured

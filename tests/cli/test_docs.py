@@ -10,7 +10,7 @@ import pytest
 from graphdb_app import Workspace
 from graphdb_app.config import Config, validated
 from graphdb_app.sync.steps import configured
-from scripts import python_api
+from scripts import outputs, python_api
 from scripts.reference import pages
 
 ROOT = Path(__file__).parents[2]
@@ -80,12 +80,33 @@ def test_python(there, texts):
 
 @blocks("sh")
 def test_commands(there, cli, texts):
+    headings = {
+        example[1].splitlines()[-1]: example[2].partition("\n")[0]
+        for page in PAGES.values()
+        for example in outputs.EXAMPLE.finditer(page)
+    }
     # The two commands of the set-up are what .ci/run itself runs.
     for line in (line for text in texts for line in text.splitlines() if not line.startswith("uv run")):
         program, *arguments = shlex.split(line, comments=True)
         assert program == "graphdb-app"
         outcome = cli(there, *arguments)
         assert outcome.status == 0, f"{line}\n{outcome.out}{outcome.err}"
+        if line in headings:
+            printed = outcome.out.partition("\n")[0]
+            assert printed.split() == headings[line].split(), "Run `python -m scripts.outputs`."
+
+
+def test_the_readme_leads_from_a_repository_to_answers(demo, workspace, cli):
+    [repository] = (each.parent for each in demo[0].folder.glob("*/**/.git"))
+    [walk] = re.findall(
+        r"^```text\n(graphdb-app report .*?)^```", PAGES["README.md"], re.MULTILINE | re.DOTALL
+    )
+    for line in walk.splitlines():
+        outcome = cli(
+            workspace, *shlex.split(line.replace("PATH_OR_URL", repository.as_posix()), comments=True)[1:]
+        )
+        assert outcome.status == 0 and outcome.out, f"{line}\n{outcome.err}"
+    assert "radio/" in (workspace.folder / "report.html").read_text("utf-8")
 
 
 @blocks("toml")

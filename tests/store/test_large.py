@@ -52,6 +52,7 @@ def test_summed_events_rank_as_single_ones_do(workspace, load, cypher, monkeypat
     )
     expected = workspace.rank(**options)
     monkeypatch.setattr(pull, "SUMMED_FROM", 0)
+    workspace.files.drop_derived()
     pd.testing.assert_frame_equal(workspace.rank(write=True, **options), expected)
     [run] = cypher("MATCH (run:Run) RETURN run.graph AS seen")
     assert ("of all dates" in run["seen"]) == ("until" not in options)

@@ -134,10 +134,6 @@ def test_a_hub_costs_no_degree_squared_memory(case, star, monkeypatch):
     assert peak < 20_000**2 / 2
 
 
-def test_every_method_is_in_the_manual(case):
-    assert f"`{case[1]}`" in (Path(__file__).parents[2] / "docs/questions/structure.md").read_text("utf-8")
-
-
 def test_the_defaults_do_not_wait_for_numba():
     code = (
         "import sys, pandas; from graphdb_app.graph.core import Graph;"
