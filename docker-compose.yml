@@ -1,4 +1,4 @@
-# Neo4j and an hourly sync of one workspace. See docs/database.md.
+# Neo4j, and the server of one workspace, which also keeps it in sync. See docs/running/server.md.
 services:
   neo4j:
     image: neo4j:5.26-community
@@ -28,10 +28,11 @@ services:
       retries: 12
       start_period: 1m
 
-  sync:
+  # Only for single commands: docker compose run --rm sync load people.csv
+  sync: &application
     build: .
-    command: [sync, --every, 1h]
-    restart: unless-stopped
+    command: [sync]
+    profiles: [commands]
     init: true
     user: ${GRAPHDB_USER:-1000:1000}
     depends_on:
@@ -41,12 +42,32 @@ services:
       NEO4J_URI: bolt://neo4j:7687
       NEO4J_USERNAME: neo4j
       NEO4J_PASSWORD: ${NEO4J_PASSWORD:?set it to a password of at least 8 characters, without a slash}
+      # These are passed on only if they are set.
+      GRAPHDB_TOKEN:
+      GRAPHDB_READ_TOKEN:
+      GH_TOKEN:
+      GH_HOST:
+      GITLAB_TOKEN:
+      GITLAB_HOST:
+      JIRA_URL:
+      JIRA_USER:
+      JIRA_API_TOKEN:
     volumes:
       - type: bind
         source: ${GRAPHDB_WORKSPACE:?set it to the folder of your workspace}
         target: /workspace
         bind:
           create_host_path: false
+
+  serve:
+    <<: *application
+    profiles: []
+    # It follows [schedule] in graphdb.toml, and without one syncs hourly.
+    command: [serve, --host, 0.0.0.0, --url, "${GRAPHDB_URL:-http://127.0.0.1:8765}", --every, 1h]
+    restart: unless-stopped
+    stop_grace_period: 30s
+    ports:
+      - 127.0.0.1:8765:8765
 
 volumes:
   neo4j-data:

@@ -10,7 +10,7 @@ from graphdb_app.cli.app import app
 from graphdb_app.cli.terminal import log
 from graphdb_app.errors import GraphdbError
 
-COMMAND_MODULES = "demo loading syncing questions reporting querying server"
+COMMAND_MODULES = "demo loading syncing questions reporting querying server serving"
 for _module in COMMAND_MODULES.split():
     import_module(f"{__name__}.{_module}")
 
