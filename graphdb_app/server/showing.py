@@ -56,7 +56,7 @@ class Shown:
             private.require_safe(subjects)
         if len(subjects) > MOST_SUBJECTS:
             raise Refusal(400, f"A view takes at most {MOST_SUBJECTS} names.")
-        if not (subjects or views[kind].adds or kind in ("roster", "groups")):
+        if not (subjects or views[kind].adds or kind in ("roster", "tables")):
             raise Refusal(400, "The address names nothing. Use the search box.")
         return cls(audience, privacy, kind, views[kind], subjects if views[kind].adds else subjects[:1])
 
@@ -223,7 +223,9 @@ def _cell(column: Column, row: Mapping[str, Any], names: Mapping[str, str]) -> l
     if column.holds == "task":
         return [(address("task", value), row.get("title") or value)]
     if column.source == "reason":
-        named = pieces(value, ((address("person", id), name) for id, name in names.items()))
+        named = pieces(
+            value, ((address("person", id), name) for id, name in names.items() if id not in row.values())
+        )
         return [("", each) if isinstance(each, str) else each for each in named]
     if column.source == "kind":
         return [("", KIND_WORDS.get(value, value))]

@@ -44,9 +44,13 @@ def address(kind: str, *subjects: str) -> str:
     return "?" + urlencode([(kind, each) for each in subjects] or [(kind, "")], safe="/:")
 
 
-def _people(title: str, question: str, option: str, id: str = "id", several: bool = False) -> Table:
+def _people(
+    title: str, question: str, option: str, id: str = "id", several: bool = False, **more: int
+) -> Table:
     columns = (Column("Who", id, "people"), WHY, Column("Open tasks", "load", "number"))
-    return Table(title, question, lambda given: {option: list(given) if several else given[0]}, columns)
+    return Table(
+        title, question, lambda given: {option: list(given) if several else given[0], **more}, columns
+    )
 
 
 WHY = Column("Why", "reason")
@@ -74,7 +78,7 @@ VIEWS = {
         "",
         {
             "leaving": Table("What rests on them", "what-if", LEAVING.options, LEAVING.columns),
-            "replace": _people("Who could take their place", "team", "replace"),
+            "replace": _people("Who could take their place", "team", "replace", top=5),
             "meet": Table(
                 "Whom they could meet",
                 "links",
@@ -97,7 +101,7 @@ VIEWS = {
         {
             "experts": EXPERTS,
             "reviewers": _people("Who should review a change", "reviewers", "files", "person", several=True),
-            "ownership": Table("Its parts", "ownership", lambda path: {"path": path[0], "top": 0}, CODE),
+            "ownership": Table("Who owns it", "ownership", lambda path: {"path": path[0], "top": 0}, CODE),
         },
     ),
     "topic": View(
@@ -147,6 +151,20 @@ VIEWS = {
         },
         "Task",
     ),
+    "tables": View(
+        "Tables to download",
+        {
+            "people": Table("Key people", "stakeholders", lambda _: {}, (Column("Who", "id", "people"), WHY)),
+            "projects": Table(
+                "Bus factors",
+                "what-if",
+                lambda _: {},
+                (THING[0], Column("Bus factor", "bus_factor", "number"), WHY),
+            ),
+            "code": Table("Who owns the code", "ownership", lambda _: {"top": 0}, CODE),
+            "reviews": Table("Who should review the open changes", "reviewers", lambda _: {"top": 1}, TASKS),
+        },
+    ),
     "roster": View(
         "The roster",
         {
@@ -172,8 +190,8 @@ VIEWS = {
     ),
 }
 GROUP_VIEWS = {
-    "groups": View(
-        "Teams, communities and projects",
+    "tables": View(
+        "Tables to download",
         {
             **{
                 name: Table(

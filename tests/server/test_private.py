@@ -52,7 +52,7 @@ def with_real_text(served):
         yield from (
             served.get(f"page/{each}={text}") for each in ("suggestions?text", "details?key", "view?zq")
         )
-        for kind, view in (VIEWS | GROUP_VIEWS).items():
+        for kind, view in (*VIEWS.items(), *GROUP_VIEWS.items()):
             tables = [f"table/{name}{ending}" for name in view.tables for ending in ("", ".csv")]
             yield from (served.get(f"page/{each}?{kind}={text}") for each in ("view", *tables))
     yield from (
@@ -113,7 +113,7 @@ def test_groups_only_holds_for_every_route(firm, environment):
         ]
         assert [row["name"] for row in served.rows("what-if")] == ["Ventzq 0"]
         assert all(row["people"] >= 5 for row in served.rows("communities"))
-        tables = [served.get(f"page/table/{name}?groups=") for name in GROUP_VIEWS["groups"].tables]
+        tables = [served.get(f"page/table/{name}?tables=") for name in GROUP_VIEWS["tables"].tables]
         for reply in (*pages(served), *tables):
             assert reply.ok
             assert not re.search(

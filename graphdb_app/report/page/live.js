@@ -69,7 +69,7 @@ const live = (function () {
   async function lightUp(signal) {
     const people = new Set([...view.querySelectorAll("[data-people]")].flatMap((each) => JSON.parse(each.dataset.people)));
     if (!people.size) return;
-    lit = { dots: await json(`page/dots?${query("person", ...[...people].slice(0, 100))}`, { signal }) };
+    lit = { dots: await json(`page/dots?${query("person", ...[...people].slice(0, 100))}`, { signal }), fit: true };
     graphdb.show(lit);
   }
 
@@ -152,6 +152,7 @@ const live = (function () {
   byId("newer").querySelector("button").onclick = () => location.reload();
 
   if (asks) {
+    byId("search").placeholder = "Person, path, topic, project or task";
     graphdb.source = {
       search: (text) => suggestions(text).catch((error) => ({ entries: [{ href: shownQuery || "./", name: error.message }], total: 0 })),
       details: (key) => json(`page/details?${query("key", key)}`).catch((error) => ({ key, name: "Not shown", about: error.message, parts: [] })),
