@@ -6,4 +6,4 @@ from graphdb_app.report import html
 
 
 def render(name: str, /, **values: Any) -> str:
-    return html._templates().get_template(name).render(**values)
+    return html.templates().get_template(name).render(**values)
