@@ -388,7 +388,7 @@ class Jira(Service):
             "JIRA_API_TOKEN": TOKEN,
             "JIRA_USER": "ada@example.com" * cloud,
         }
-        self.items, self.hidden = {}, set()
+        self.items, self.hidden, self._found = {}, set(), (None, [])
 
     def user(self, login, **more):
         known = (
@@ -460,14 +460,17 @@ class Jira(Service):
                 {"errorMessages": [f"A value with ID '{after}' does not exist for the field 'id'."]},
                 {},
             )
-        earliest, first = spelled(int(since or 0) / 1000), int(after or 0) - 10_000
-        found = sorted(
-            n
-            for n, each in self.items.items()
-            if n > first and each["updated"] >= earliest and n not in self.hidden
-        )
-        if order != "id ASC":
-            found.sort(key=lambda number: self.items[number]["updated"], reverse=True)
+        if self._found[0] != (state := (query["jql"], self.clock, len(self.items), len(self.hidden))):
+            earliest, first = spelled(int(since or 0) / 1000), int(after or 0) - 10_000
+            found = sorted(
+                n
+                for n, each in self.items.items()
+                if n > first and each["updated"] >= earliest and n not in self.hidden
+            )
+            if order != "id ASC":
+                found.sort(key=lambda number: self.items[number]["updated"], reverse=True)
+            self._found = state, found
+        found = self._found[1]
         start = int(query.get("nextPageToken", 0))
         end = start + min(self.page, int(query["maxResults"]))
         page = {"issues": [self.issue(number, query["fields"]) for number in found[start:end]]}

@@ -197,3 +197,23 @@ def test_a_feed_keeps_meetings_that_it_has_outgrown_and_its_address_is_in_no_fil
         assert all(problems) and len(ties(copy.graph(), "MET")) == 5
     told = on_disk(copy.folder).decode(errors="replace") + caplog.text + str(problems)
     assert TOKEN not in told and TEXT not in told
+
+
+def test_jira_is_read_through_a_gateway_that_has_only_the_search_and_gives_text_as_trees(tmp_path):
+    mention = {"type": "mention", "attrs": {"id": "7:ben", "text": "@Ben"}}
+    text = {
+        "type": "doc",
+        "content": [{"type": "paragraph", "content": [{"type": "text", "text": TEXT}, mention]}],
+    }
+    answers = {
+        "myself": (404, {}, {}),
+        "HARB": (404, {}, {}),
+        "serverInfo": (200, {"deploymentType": "Cloud"}, {}),
+    }
+    with Jira() as jira:
+        jira.fault = lambda request: answers.get(request.path.rpartition("/")[2])
+        copy = Copy(tmp_path, jira)
+        assert "shows no project HARB" in copy.fetch()
+        jira.add(1, description=text)
+        assert copy.fetch() == ""
+    assert ties(copy.graph(), "MENTIONED") == ["jira:7:ada MENTIONED jira:7:ben"]

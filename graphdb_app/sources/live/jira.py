@@ -47,13 +47,17 @@ class _Project:
     def __init__(self, client: Client, base: str, key: str) -> None:
         self.client, self.base, self.key = client, base, key
         # A search lets anyone in and shows them nothing, so the login is tried first.
-        myself = self._get("myself")
-        if not (myself.get("accountId") or myself.get("name") or myself.get("key")):
+        if (myself := self._find("myself")) is None:  # a gateway that passes on only part of the API
+            self.is_cloud = self._get("serverInfo")["deploymentType"] == "Cloud"
+        elif myself.get("accountId") or myself.get("name"):
+            self.is_cloud = "accountId" in myself
+        else:
             raise Halt(f"{client.name} does not know who is asking. {client.renew}")
-        self.is_cloud = "accountId" in myself
 
     def about(self) -> Content:
-        project = self._get(f"project/{self.key}")
+        project = self._find(f"project/{self.key}") or {}
+        if not project and not self.newest()[ISSUE].stamps:
+            raise Refused(f"{self.client.name} shows no project {self.key}.", 404)
         self.key = project.get("key") or self.key  # an old key leads to the renamed project
         return {"system": "jira", "name": project.get("name"), "lead": _account(project.get("lead"))}
 
@@ -80,13 +84,21 @@ class _Project:
             if error.status not in (403, 404):
                 raise
             if error.status == 404:  # which is also the answer to someone who is logged out or locked out
-                self._get("myself")
-                self._get(f"project/{self.key}")
+                self._find("myself")
+                self.about()
             return error.status == 403
         return bool(issue["key"].rpartition("-")[0] == self.key)
 
     def _get(self, path: str, **query: Any) -> Any:
         return self.client.json(self.client.ask(f"{self.base}/rest/api/2/{path}", query))
+
+    def _find(self, path: str) -> Any:
+        try:
+            return self._get(path)
+        except Refused as error:
+            if error.status != 404:
+                raise
+            return None
 
     def _search(
         self, jql: str, fields: str, size: int, token: str | None = None
@@ -166,12 +178,12 @@ class _Project:
                 if text
             },
             "people": {type: [account] for type, account in parts.items() if account},
-            "mentions": jira.mentioned(fields.get("description")),
+            "mentions": _mentioned(fields.get("description")),
             "comments": [
                 {
                     "by": _account(each.get("author")),
                     "time": iso_seconds(each["created"]),
-                    "mentions": jira.mentioned(each.get("body")),
+                    "mentions": _mentioned(each.get("body")),
                 }
                 for each in self._comments(issue)
             ],
@@ -198,22 +210,28 @@ class _Project:
         given = issue["fields"].get("comment") or {"comments": []}
         if len(given["comments"]) >= given.get("total", 0):
             return list(given["comments"])
-        comments: dict[str, Content] = {}
+        comments: list[Content] = []
         for _ in pages("A list of comments"):
-            page, before = (
-                self._get(f"issue/{int(issue['id'])}/comment", startAt=len(comments), maxResults=100),
-                len(comments),
-            )
-            comments |= {each["id"]: each for each in page["comments"]}
+            page = self._get(f"issue/{int(issue['id'])}/comment", startAt=len(comments), maxResults=100)
+            comments += page["comments"]
             if len(comments) >= page["total"]:
                 break
-            if len(comments) == before:
+            if not page["comments"]:
                 raise GraphdbError(f"Only part of the comments of {issue['key']} came. Try again later.")
-        return list(comments.values())
+        return comments
 
 
 def _stamps(issues: list[Content]) -> Stamps:
     return {str(int(each["id"])): iso_seconds(each["fields"]["updated"]) for each in issues}
+
+
+def _mentioned(text: str | Content | None) -> list[Content]:
+    """A text is wiki markup, or a tree in Atlassian's document format."""
+    if not isinstance(text, dict):
+        return jira.mentioned(text)
+    if text.get("type") == "mention":
+        return [{"login": text["attrs"]["id"]}]
+    return [each for part in text.get("content") or () for each in _mentioned(part)]
 
 
 def _account(user: Content | None) -> Content | None:
