@@ -131,9 +131,16 @@ def _longest_gap(config: Config, last: datetime) -> timedelta | None:
 
 
 def _source_lines(catalog: "Catalog") -> Iterator[Line]:
+    from graphdb_app.sources.live.freshness import unfetched
+
+    failed = unfetched(catalog)
     for name, source in catalog.sources.items():
         newest = "undated" if source.newest is None else f"newest event {day(source.newest)}"
-        yield "sources", name, f"{source.format}, {newest}"
+        yield (
+            "sources",
+            name,
+            f"{source.format}, {newest}" + ", stale" * (not failed.keys().isdisjoint(source.entries)),
+        )
 
 
 def _detail(run: Run) -> str:

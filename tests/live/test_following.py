@@ -166,6 +166,32 @@ def test_a_failure_leaves_the_last_good_records(service, copy):
     assert_as_undisturbed(copy)
 
 
+def test_a_list_that_ends_early_without_a_word_moves_no_cursor(service, copy):
+    copy.fetch()
+    good, answer = copy.content(), service.answer
+    for number in range(1, ITEMS + 1):
+        service.edit(number, "Edited")
+
+    def emptied(request):
+        is_walk = (
+            b"$size" in request.body
+            or "id ASC" in request.query.get("jql", "")
+            or request.query.get("sort") == "asc"
+        )
+        items = dict(service.items)
+        if is_walk:
+            service.items.clear()
+        try:
+            return answer(request)
+        finally:
+            service.items.update(items)
+
+    service.fault = emptied
+    assert "ends before it is complete" in copy.fetch() and copy.content() == good
+    service.fault = lambda request: None
+    assert copy.fetch() == "" and copy.titles() == ["Edited"] * ITEMS
+
+
 def test_since_limits_the_first_fetch_and_can_be_moved_back(service, copy):
     assert copy.fetch(since=spelled(START + 600 * 121)) == ""
     assert copy.titles() == [f"Item {number}" for number in range(121, 131)]

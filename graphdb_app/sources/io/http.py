@@ -89,9 +89,9 @@ class Client:
         query: Mapping[str, Any] = {},
         body: Any = None,
         *,
-        smaller: Callable[[], object] = bool,
+        smaller: Callable[[], bool] = bool,
     ) -> Answer:
-        """A GET, or with a `body` a POST. `smaller` is called before a request that timed out is sent again."""
+        """A GET, or with a `body` a POST. After a fault, `smaller` asks for less, and says whether it could."""
         pauses, waits = iter(RETRY_PAUSES), 0
         while True:
             self._wait()
@@ -127,10 +127,10 @@ class Client:
                 failure = Refused(
                     f"{self.name} has a fault (status {answer.status}). Try again later.", answer.status
                 )
-            if (pause := next(pauses, None)) is None:
+            pause = next(pauses, None)
+            if not smaller() and pause is None:
                 raise failure
-            smaller()
-            time.sleep(pause)
+            time.sleep(RETRY_PAUSES[-1] if pause is None else pause)
 
     def json(self, answer: Answer) -> Any:
         try:

@@ -46,7 +46,7 @@ class Address:
         path = self.path.removesuffix(".git").strip("/")
         if self.scheme == "file":
             return path.rpartition("/")[2]
-        return f"calendar/{path}" if self.scheme == FEED else f"{self.host}/{path}"
+        return f"calendar/{path}" if self.scheme == FEED else f"{self.host}/{path}".lower()
 
 
 def is_address(text: object) -> bool:
@@ -83,7 +83,7 @@ def _url(text: str) -> Address:
     if _CALENDAR.search(text) and not text.startswith("file:"):
         raise InputError(_IS_FEED)
     try:
-        parts = urlsplit(text)
+        parts = urlsplit(text.replace("://www.github.com/", "://github.com/"))
         host, port = parts.hostname or "", parts.port
     except ValueError:  # a password with a slash in it makes for an impossible port
         raise InputError(_HAS_SECRET if "@" in text else "That address has no valid host and port.") from None

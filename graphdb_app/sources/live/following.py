@@ -73,45 +73,66 @@ class Follower:
     expired_before: float | None = None
 
     def catch_up(self, compare_after: float) -> None:
-        last = self.records.mark("compared") or {"time": time.time(), "since": self.since}
-        is_due = self.records.mark("compared") and time.time() - last["time"] >= compare_after
-        self.records.save(compared=last)
-        must_compare = bool(is_due) or last["since"] != self.since
+        records = self.records
+        if not (last := records.mark("compared")):
+            records.save(compared={"time": time.time(), "since": self.since})
+        elif time.time() - last["time"] >= compare_after or last["since"] != self.since:
+            records.save(must_compare=True)
         for again in range(ROUNDS):
             newest, lengths = self.tracker.newest(), []
             for kind, listing in newest.items():
-                held = self.records.stamps(kind)
-                must_compare |= _lacks_some(listing, held)
+                held = records.stamps(kind)
+                is_doubtful = _lacks_some(listing, held)
                 lengths.append(self._follow(kind, listing.stamps, held))
-            must_compare |= bool(again) and any(lengths)  # an edit in mid-paging may have shifted a page
+                if is_doubtful or (again and lengths[-1]):  # an edit in mid-paging may have shifted a page
+                    records.save(must_compare=True)
             if max(lengths, default=0) <= 1:
                 break
-        if must_compare:
+        if records.mark("must_compare"):
             for kind in newest:
                 self._compare(kind)
-            self.records.save(compared={"time": time.time(), "since": self.since})
+            records.save(must_compare=False, compared={"time": time.time(), "since": self.since})
 
     def _follow(self, kind: str, newest: Stamps, held: Stamps) -> int:
         """How many pages that took. A walk that was resumed counts as more than one."""
         cursor = self.records.mark(kind) or {}
         if "target" in cursor:
             try:
-                return 2 + self._walk(kind, cursor, held)
+                return 2 + self._walk(kind, cursor, held, newest)
             except Refused as error:
                 if error.status != 400:  # else the server no longer knows the position
                     raise
-                return 2 + self._walk(kind, cursor | {"position": None}, held)
+                return 2 + self._walk(kind, cursor | {"position": None}, held, newest)
         news, latest = self._news(newest, held), max(newest.values(), default=0)
         if "mark" not in cursor:
             start = self.since
         elif news or latest > cursor["mark"]:
-            start = max(min(cursor["mark"], *news, latest) - OVERLAP, self.since or 0)
+            start = max(min([cursor["mark"], *news.values()]) - OVERLAP, self.since or 0)
         else:
             return 0
         # Whatever is edited from now on is later than the target, so the next walk finds it.
-        return self._walk(kind, {"since": start, "target": max(latest, cursor.get("mark", 0))}, held)
+        return self._walk(kind, {"since": start, "target": max(latest, cursor.get("mark", 0))}, held, news)
 
-    def _walk(self, kind: str, cursor: dict[str, Any], held: Stamps) -> int:
+    def _walk(self, kind: str, cursor: dict[str, Any], held: Stamps, newest: Stamps) -> int:
+        """The cursor passes the target only if the `newest` items came: a list may end early without a word."""
+        due = {
+            key: updated
+            for key, updated in newest.items()
+            if (cursor["since"] or 0) <= updated <= cursor["target"]
+        }
+        for _ in range(2):
+            length = self._save_pages(kind, cursor, held)
+            if lacking := self._news(due, self.records.stamps(kind)):
+                now = self.tracker.newest()[kind].stamps
+                # Those that were edited or deleted meanwhile are not missed.
+                lacking = {key: each for key, each in lacking.items() if not now or now.get(key) == each}
+            if not lacking:
+                self.records.save(**{kind: {"mark": cursor["target"]}})
+                return length
+            self.records.save(**{kind: (cursor := cursor | {"position": None})})
+        raise GraphdbError(f"The list of {kind}s ends before it is complete. Try again later.")
+
+    def _save_pages(self, kind: str, cursor: dict[str, Any], held: Stamps) -> int:
         seen: set[tuple[str, float | None]] = set()
         number, idle, reported = 0, 0, time.monotonic()
         with progress.step(f"Fetching the {kind}s of {self.name}") as advance:
@@ -127,7 +148,6 @@ class Follower:
                 if time.monotonic() - reported > REPORT_SECONDS:
                     reported = time.monotonic()
                     log.info(f"{self.name}: {wording.count(len(seen), kind)} so far.")
-        self.records.save(**{kind: {"mark": cursor["target"]}})
         if seen:
             log.info(f"{self.name}: fetched {wording.count(len(seen), kind)}.")
         return number
@@ -146,12 +166,14 @@ class Follower:
         self.records.save([Record(kind, key, None) for key in missing if not self.tracker.exists(kind, key)])
         if news := self._news(listed, held):  # such as what the token could not see before
             mark = self.records.mark(kind)["mark"]
-            self._walk(kind, {"since": min(news), "target": mark}, held)
+            self._walk(kind, {"since": min(news.values()), "target": mark}, held, {})
 
-    def _news(self, listed: Mapping[str, float], held: Stamps) -> list[float]:
-        """The times of the items that the copy should have, and has not as they are."""
+    def _news(self, listed: Mapping[str, float], held: Stamps) -> Stamps:
+        """The items that the copy should have, and has not as they are."""
         earliest = max(self.since or 0, self.expired_before or 0)
-        return [time for key, time in listed.items() if time >= earliest and time > held.get(key, -math.inf)]
+        return {
+            key: each for key, each in listed.items() if each >= earliest and each > held.get(key, -math.inf)
+        }
 
 
 def _lacks_some(listing: Newest, held: Stamps) -> bool:

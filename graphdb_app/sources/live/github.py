@@ -33,7 +33,7 @@ def fetch(run: Run) -> None:
     address = run.address
     owner, *rest = address.path.removeprefix("orgs/").split("/")
     name = rest[0] if rest and not address.path.startswith("orgs/") else None
-    if not (token := run.token(history_of=name and f"{owner}/{name}")):
+    if not (token := run.token(name and f"{owner}/{name}", address.origin)):
         return
     with run.client(token, f"Bearer {token.secret}", _is_limited) as client:
         api = _Api(client, endpoint(address))
@@ -75,7 +75,7 @@ def _is_limited(answer: Answer) -> bool:
 class _Api:
     def __init__(self, client: Client, url: str) -> None:
         self.client, self.url = client, url
-        self.size = PAGE
+        self.size: float = PAGE
         self.time = 0.0
         """The server's, at its last answer."""
 
@@ -98,7 +98,7 @@ class _Api:
                 if not (each.get("type") == "FORBIDDEN" and "requestedReviewer" in (each.get("path") or ()))
             ]
             if not errors:
-                self.size = min(self.size + 1, PAGE)
+                self.size = min(self.size + 0.1, PAGE)
                 return said["data"]
             message = f"{self.client.name} answered: {self.client.quoted(errors[0].get('message'))}."
             if status := _STATUS.get(errors[0].get("type")):
@@ -111,7 +111,7 @@ class _Api:
     ) -> Iterator[Content]:
         """The pages of the list that is at `path` in the answer."""
         for _ in pages(f"A list of {path[-1]}"):
-            sized = {"size": self.size} if "$size" in query else {}
+            sized = {"size": int(self.size)} if "$size" in query else {}
             found = self.ask(query, after=after, **sized, **variables)
             for field in path:
                 if (found := found[field]) is None:
@@ -268,7 +268,9 @@ def _link_addresses(api: _Api, path: str, clone: Path, records: Records) -> None
 
 
 def _teams(run: Run, api: _Api, owner: str) -> None:
-    with run.records(f"{run.address.host}/{owner}/teams", {"system": "github", "path": owner}) as records:
+    with run.records(
+        f"{run.address.host}/{owner}/teams".lower(), {"system": "github", "path": owner}
+    ) as records:
         if not records:
             return
         try:

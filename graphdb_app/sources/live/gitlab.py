@@ -28,7 +28,7 @@ def fetch(run: Run) -> None:
     root = services.root_of(address, "gitlab", run.settings.environment) or ""
     base = f"{address.origin}/{root}".rstrip("/")
     path = address.path.removeprefix(root).strip("/").removeprefix("groups/").partition("/-/")[0]
-    if not (token := run.token(history_of=f"{root}/{path}".strip("/") if "/" in path else None)):
+    if not (token := run.token(path if "/" in path else None, base)):
         return
     with run.client(token, f"Bearer {token.secret}") as client:
         api = _Api(client, base, address.host)

@@ -130,6 +130,8 @@ class _Project:
                     raise
                 after = None  # JQL refuses the id of an issue that was deleted
                 continue
+            if not issues:  # as it would be if the token had expired meanwhile
+                self._find("myself")
             yield issues
             if not following:
                 return

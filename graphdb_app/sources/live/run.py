@@ -53,7 +53,7 @@ class Run:
         is_unloaded = path.relative_to(self.settings.workspace).as_posix() in self.settings.excluded
         return None if is_unloaded else path
 
-    def token(self, history_of: str | None = None) -> Token | None:
+    def token(self, history_of: str | None = None, base: str = "") -> Token | None:
         """The service's token. Without one, git alone fetches the repository at this path."""
         address, kind, environment = self.address, self.state.kind, self.settings.environment
         if token := services.token_for(address, kind, environment):
@@ -61,8 +61,8 @@ class Run:
         advice = services.how_to_log_in(address, kind, environment)
         if history_of:
             self.history(
-                f"{address.host}/{history_of}",
-                addresses.parse(f"{address.origin}/{history_of}.git"),
+                f"{address.host}/{history_of}".lower(),
+                addresses.parse(f"{base}/{history_of}.git"),
                 None,
                 kind,
             )
@@ -100,7 +100,7 @@ class Run:
         names = self.state.names
         for id, path in paths.items():
             if id not in names:
-                name = f"{self.address.host}/{path}"
+                name = f"{self.address.host}/{path}".lower()
                 earlier = next((each for each in names if names[each] == name), None)
                 if earlier in paths:  # renamed, and its name given to a new repository
                     name = f"{name}~{len(names)}"

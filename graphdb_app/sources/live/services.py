@@ -29,9 +29,7 @@ SERVICES = {
     "jira": Service(
         "Jira", "JIRA_API_TOKEN", "JIRA_URL", "", r"[^/]+\.atlassian\.net/.*|.+/browse/[A-Z][^/]+"
     ),
-    "github": Service(
-        "GitHub", "GH_TOKEN", "GH_HOST", "github.com", r"(www\.)?github\..+|[^/]+\.ghe\.com/.*"
-    ),
+    "github": Service("GitHub", "GH_TOKEN", "GH_HOST", "github.com", r"github\..+|[^/]+\.ghe\.com/.*"),
     "gitlab": Service("GitLab", "GITLAB_TOKEN", "GITLAB_HOST", "gitlab.com", r"gitlab\..+"),
 }
 
@@ -55,7 +53,11 @@ def kind_of(address: Address, environment: Environment, told: str | None = None)
     named = [kind for kind in SERVICES if root_of(address, kind, environment) is not None]
     if len(named) > 1 and not JIRA_PROJECT.search(address.path):
         named = [kind for kind in named if kind != "jira"]
-    guessed = (kind for kind, each in SERVICES.items() if re.fullmatch(each.looks_like, address.name))
+    guessed = (
+        kind
+        for kind, each in SERVICES.items()
+        if re.fullmatch(each.looks_like, f"{address.host}/{address.path}")
+    )
     return next(iter(named), None) or next(guessed, "git")
 
 
