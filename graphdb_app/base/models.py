@@ -89,10 +89,18 @@ class InMemory(ModelStore):
     def weights(self, request: WeightsRequest, train: Callable[[], Model]) -> Model:
         if request.graph.as_of is not None:
             return super().weights(request, train)
-        key = request.name, request.settings
-        if key in self.models and not request.holds(self.models[key]):
+        key, served = (
+            (request.name, request.settings),
+            (request.name, f"{request.settings} {request.graph.digest}"),
+        )
+        if (
+            key in self.models
+            and self.models.get(served) is not self.models[key]
+            and not request.holds(self.models[key])
+        ):
             del self.models[key]
-        return self.model(*key, train)
+        self.models[served] = self.model(*key, train)
+        return self.models[served]
 
     def last_run(self, name: str) -> Model | None:
         return self.runs.get(name)

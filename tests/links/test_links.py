@@ -19,7 +19,9 @@ from graphdb_app.base.parallel import threads
 from graphdb_app.base.times import DAY, to_seconds
 from graphdb_app.errors import InputError
 from graphdb_app.graph.core import Graph
+from graphdb_app.graph.selection import as_people
 from graphdb_app.questions.dispatch import on_graph
+from graphdb_app.questions.links.reasons import team_names
 
 links = on_graph("links")
 
@@ -266,3 +268,12 @@ def test_any_small_history_gets_a_sound_answer(seed, people, count, moments, und
         json.dumps(answer.details, allow_nan=False)
         assert np.isfinite(answer.rows["score"]).all() and (answer.rows["reason"].str.len() > 0).all()
         assert not pairs_in(answer.rows) & set(zip(source.astype(str), target.astype(str), strict=True))
+
+
+def test_a_team_is_called_by_its_name():
+    nodes = pd.DataFrame(
+        {"label": ["Person"] * 3 + ["Team"], "id": [*"abc", "g6"], "team": ["g6", ["Ops"], None, None]}
+    )
+    nodes["name"] = [*"ABC", "Billing"]
+    graph = as_people(Graph.build(nodes, pd.DataFrame({"source": [0, 1], "target": [1, 2]})))
+    assert team_names(graph).tolist() == ["Billing", "Ops", ""]

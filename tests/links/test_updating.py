@@ -62,6 +62,7 @@ class Syncs:
 @pytest.fixture
 def syncs(trained, history, monkeypatch):
     monkeypatch.setattr(updating, "SAMPLE", 200)
+    monkeypatch.setattr(updating, "STALE", 0.04)  # so small a sample needs a wider margin
     (found := Syncs(trained)).sync(after(history, FIRST))
     return found
 
@@ -113,7 +114,7 @@ def test_all_that_named_someone_is_exact_at_once(syncs, history, change):
 
 
 def test_a_model_is_trained_anew_when_new_ties_belie_its_forecast(trained, history, monkeypatch):
-    [model] = (each for each in trained.values() if "forecast" in each)
+    model = next(each for each in trained.values() if "forecast" in each)
     assert forecast.is_borne_out(model, after(history, FIRST + 600))
     later = history[history.index >= FIRST]
     strangers = later.assign(target=np.random.default_rng(0).permutation(later["target"]))

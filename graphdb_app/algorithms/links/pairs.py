@@ -63,12 +63,12 @@ class Predictor:
 
 def ties(graph: Graph) -> Pairs:
     """Ones for the pairs of different nodes that have a tie; symmetric unless the graph is directed."""
+    tied = _tied(graph)
+    return with_values(tied, np.ones(tied.nnz))
 
-    def derive() -> Pairs:
-        tied = graph.matrix((graph.weight != 0) & (graph.source != graph.target))
-        return with_values(tied, tied.data.astype(float))
 
-    return graph.once("ties", derive)
+def _tied(graph: Graph) -> Pairs:
+    return graph.once("tied", lambda: graph.matrix((graph.weight != 0) & (graph.source != graph.target)))
 
 
 def takes_part(graph: Graph) -> Bools:
@@ -83,7 +83,7 @@ def takes_part(graph: Graph) -> Bools:
 
 def rules_of(graph: Graph) -> Rules:
     """The rules that always hold: no existing tie, and no pair in which either rated the other below zero."""
-    barred = ties(graph)
+    barred = _tied(graph)
     if (graph.weight < 0).any():
         negative = graph.matrix((graph.weight < 0).astype(float))
         barred = (barred + negative.T).sign()

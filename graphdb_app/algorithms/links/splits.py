@@ -30,7 +30,7 @@ class Split:
         rules = rules_of(self.before)
         if not self.before.directed:
             return rules
-        return replace(rules, barred=(rules.barred + rules.barred.T).sign())
+        return replace(rules, barred=rules.barred.maximum(rules.barred.T))
 
     @cached_property
     def new(self) -> Pairs:

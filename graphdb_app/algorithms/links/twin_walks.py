@@ -46,8 +46,14 @@ def _pushed(starts: Any, contacts: Any, steps: Any, restarts: Any, effort: int, 
     size, one = len(starts) - 1, np.uint64(1)
     # A walk's nodes are numbered from 1 as it reaches them, so that its sweeps read adjacent memory.
     slot, reached = np.zeros(size, np.uint32), np.empty(size + 2, np.uint32)
-    spent, unspent = np.zeros((size + 2, 2), np.float32), np.zeros((size + 2, 2), np.float32)
-    degree = np.ones(size + 2, np.float32)  # looked up only for a node that might be due
+    spent, unspent = np.empty((size + 2, 2), np.float32), np.empty((size + 2, 2), np.float32)
+    degree = np.empty(size + 2, np.float32)  # 1 until it is looked up, for a node that might be due
+    spent[1], unspent[1], degree[1], ready = (
+        0,
+        0,
+        1,
+        2,
+    )  # the other rows are cleared when they are first needed
     ends, room = np.zeros(len(sources) + 1, np.int32), len(sources) * min(size, effort)
     nodes, plain, learned = np.empty(room, np.int32), np.empty(room), np.empty(room, np.float32)
     for walk in range(len(sources)):
@@ -66,6 +72,9 @@ def _pushed(starts: Any, contacts: Any, steps: Any, restarts: Any, effort: int, 
                 if work and mass + learned_mass <= threshold * degree[here]:
                     continue
                 work += last - first
+                while ready <= min(np.int64(count) + last - first, size):
+                    spent[ready], unspent[ready], degree[ready] = 0, 0, 1
+                    ready += 1
                 spent[here, 0] += mass
                 spent[here, 1] += learned_mass
                 unspent[here, 0] = unspent[here, 1] = 0

@@ -17,7 +17,7 @@ from graphdb_app.algorithms.links.pairs import Pairs, Predictor, Rules, in_batch
 from graphdb_app.algorithms.neural.relational import NEGATIVE
 from graphdb_app.base import memory, notes
 from graphdb_app.base.arrays import Floats, Ints
-from graphdb_app.base.matrices import places, row_numbers, with_values
+from graphdb_app.base.matrices import places, row_numbers
 from graphdb_app.base.models import remembered
 from graphdb_app.base.parallel import chunks, parallel_map
 from graphdb_app.base.wording import listing
@@ -166,8 +166,7 @@ def _rules(graph: Graph, adverse: Names) -> tuple[Graph, Rules]:
         if graph.weighted:
             graph.check_weights()
         rules = kept_apart(rules_of(graph), graph, adverse)
-        barred = with_values(rules.barred, rules.barred.data != 0)  # an eighth of the size
-        return replace(rules, open=takes_part(peaceful(graph, adverse)), barred=barred)
+        return replace(rules, open=takes_part(peaceful(graph, adverse)))
 
     rules = graph.once(("link rules", *adverse), derive)
     return peaceful(graph, adverse), replace(rules, open=rules.open & ~has_left(graph))

@@ -23,6 +23,7 @@ from graphdb_app.base.arrays import Bools, Floats, Ints
 from graphdb_app.base.matrices import with_values
 from graphdb_app.base.times import DAY, day
 from graphdb_app.graph.core import PERSON, Graph, pair_keys
+from graphdb_app.graph.people import unfolded
 from graphdb_app.questions.links.relations import Relation
 
 KINDS = ("shared", "active", "known", "team", "reply", "placed")
@@ -43,7 +44,7 @@ class _Known:
         """How much each tie matters to its near end."""
         self.one_way = pair_keys(history.near[~history.walkable], history.far[~history.walkable], True)
         self.are_people = bool(graph.labelled(PERSON).all())
-        self.team = history.codes("team")
+        self.team, self.team_names = history.codes("team"), team_names(graph)
         self.since, self.new, self.seen = "", np.zeros(graph.size, np.int32), np.zeros(graph.size, np.int32)
         """A date, and for each node the ties that it has made and the contacts that it has dealt with since."""
         if history.dated:
@@ -102,10 +103,7 @@ class Reasons:
         if kind == "shared":
             return self._shared(*facts[:, :3].T)
         if kind == "team":
-            teams = self.nodes["team"].iloc[target].reset_index(drop=True).explode().dropna().astype("str")
-            return _joined(
-                "both are in ", teams[~teams.index.duplicated()].reindex(range(len(target)), fill_value="")
-            )
+            return _joined("both are in ", _take(known.team_names, target))
         name = _take(self.nodes["name"], target)
         if kind == "active":
             new, seen = known.new[target], known.seen[target]
@@ -174,6 +172,15 @@ class TypedReasons:
         heaviest = theirs.sort_values(["weight", "type"], ascending=False).drop_duplicates("pair")
         types = heaviest.set_index("pair")["type"].astype("str").reindex(pairs).reset_index(drop=True)
         return ("already tied by " + types).fillna("")
+
+
+def team_names(graph: Graph) -> pd.Series:
+    """Each node's first team, by its name if the property holds the id of a Team node."""
+    given = graph.nodes.get("team", pd.Series(index=graph.nodes.index, dtype="str"))
+    given = given.explode().dropna().astype("str")
+    given, whole = given[~given.index.duplicated()], unfolded(graph)
+    names = whole.nodes[whole.labelled("Team")].set_index("id")["name"]
+    return given.map(names).astype("str").fillna(given).reindex(graph.nodes.index, fill_value="")
 
 
 def _counted(counts: Ints, noun: str, form: str = "{}") -> pd.Series:

@@ -18,13 +18,12 @@ from graphdb_app.base.arrays import Bools, Floats, Ints
 from graphdb_app.base.matrices import counts, places, row_numbers, with_values
 from graphdb_app.base.models import LastRun, keep_for_next_sync, last_run
 from graphdb_app.graph.core import Graph
+from graphdb_app.questions.links.reasons import team_names
 
-STALE = 0.04
+STALE = 0.045
 """The share of top-ten places that may hold someone else than in a fresh run. A twentieth is promised."""
 SAMPLE = 2000
-"""People. That puts the share within about a fifth of a point."""
-OWN_EVENTS = 4
-"""A person's own new events wear their list this much more than those of someone on it."""
+"""People. The share that they give has a standard error of about 0.001."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +49,7 @@ class Update:
 
     def __init__(self, graph: Graph, rules: Rules, sources: Ints, details: Mapping[str, Any]) -> None:
         self.graph, self.rules, self.sources = graph, rules, sources
-        named = graph.nodes[[name for name in ("name", "team") if name in graph.nodes]].astype("str")
+        named = pd.DataFrame({"name": graph.nodes["name"], "team": team_names(graph)})
         self.state = {
             "model": np.array(repr(details)),
             "named": pd.util.hash_pandas_object(named, index=False, categorize=False).to_numpy(),
@@ -67,7 +66,7 @@ class Update:
         last = last_run("links", graph.nodes) if len(sources) > 2 * SAMPLE else None
         if last and (last.now >= 0).all() and last.arrays["model"] == self.state["model"]:
             self.stored = _stored_lists(last)
-            self.broken, self.wear = self._broken(last, self.stored), self._wear(last, self.stored)
+            self.broken, self.wear = self._broken(last, self.stored), self._wear(last)
 
     def due(self, predictor: Predictor, top: int) -> Ints:
         if self.stored is None:
@@ -110,11 +109,11 @@ class Update:
         broken[source[changed[target] | go_betweens.any(axis=1)]] = True
         return np.asarray(broken & (self.state["is_source"] | last.of_nodes("is_source")))
 
-    def _wear(self, last: LastRun, stored: Lists) -> Floats:
+    def _wear(self, last: LastRun) -> Floats:
+        """A list wears with each sync, and more with its person's own new events."""
         events = self.state["events"]
         stirred = np.abs(events - last.of_nodes("events")) / np.sqrt(events + 1)
-        wear = OWN_EVENTS * stirred + with_values(stored.pairs, np.ones(stored.pairs.nnz)) @ stirred
-        return np.asarray(last.of_nodes("wear") + wear + wear.mean(), np.float32)
+        return np.asarray(last.of_nodes("wear") + stirred + stirred.mean(), np.float32)
 
     def _keep(self, fresh: Lists, standing: Lists | None = None) -> None:
         ends, go_betweens = np.array(fresh.ends, np.int32), fresh.evidence[:, 1:3]
