@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+ENDS = ("source", "target")
 EDGE_KEY = ["source_label", "source", "type", "target_label", "target"]
 EDGE_COLUMNS = [*EDGE_KEY, "weight", "time"]
 FORMER_IDS = "_former"
@@ -21,4 +22,5 @@ class Tables:
     datetimes, or lists of text or of numbers. A missing value is no property."""
     edges: pd.DataFrame = field(default_factory=no_edges)
     """A row per event: the `EDGE_COLUMNS`, where `time` is Unix seconds or NaN, then any further columns of
-    text or numbers. In the wanted graph, `origin` names the source that each event came from."""
+    text or numbers. In the wanted graph, `origin` names the source that each event came from, and it and the
+    `EDGE_KEY` may be categories."""

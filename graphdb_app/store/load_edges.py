@@ -13,12 +13,12 @@ import pandas as pd
 
 from graphdb_app.base import progress
 from graphdb_app.base.arrays import Ints, order_by
-from graphdb_app.base.tables import EDGE_COLUMNS
+from graphdb_app.base.tables import EDGE_COLUMNS, ENDS
 from graphdb_app.graph.core import pair_keys
 from graphdb_app.store.bulk import Bulk
 from graphdb_app.store.columns import numbers, row_hashes
 from graphdb_app.store.database import Database
-from graphdb_app.store.load_scope import ENDS, nodes_at
+from graphdb_app.store.load_scope import nodes_at
 from graphdb_app.store.schema import entries
 from graphdb_app.store.statements import statement
 
@@ -71,25 +71,22 @@ class Relationships:
         chosen = chosen[rows]
         counts = self.starts[chosen + 1] - self.starts[chosen]
         bounds = np.append(0, np.cumsum(counts))
-        events = self.events.iloc[
-            np.repeat(self.starts[chosen] - bounds[:-1], counts) + np.arange(bounds[-1])
-        ]
+        events = np.repeat(self.starts[chosen] - bounds[:-1], counts) + np.arange(bounds[-1])
 
-        def lists(name: str, needed: Any = None) -> list[list[Any] | None]:
+        def lists(name: str, needed: Any = None) -> list[tuple[Any, ...] | None]:
             """A list cannot hold null, so a gap is NaN or empty text; a list of gaps is left out."""
-            if name not in events:
+            if name not in self.events:
                 return [None] * len(chosen)
-            column = events[name]
+            column = self.events[name].array.take(events)
             if needed is None:
-                needed = np.logical_or.reduceat(column.notna().to_numpy(), bounds[:-1])
-            numeric = pd.api.types.is_numeric_dtype(column)
-            flat = (
-                column.to_numpy(float, na_value=np.nan) if numeric else column.astype("str").fillna("")
-            ).tolist()
+                needed = np.logical_or.reduceat(~column.isna(), bounds[:-1])
+            kind, gap = (float, np.nan) if pd.api.types.is_numeric_dtype(column) else (object, "")
+            # Unlike lists, tuples of numbers and text cost the garbage collector next to nothing.
+            flat = tuple(column.to_numpy(kind, na_value=gap).tolist())
             spans = zip(pairwise(bounds.tolist()), needed.tolist(), strict=True)
             return [flat[start:stop] if need else None for (start, stop), need in spans]
 
-        weights = events["weight"].to_numpy(float)
+        weights = self.events["weight"].to_numpy(float)[events]
         uneven = np.minimum.reduceat(weights, bounds[:-1]) != np.maximum.reduceat(weights, bounds[:-1])
         return {
             "from": self.sources[chosen].tolist(),

@@ -6,14 +6,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from pandas.api.types import union_categoricals
 
 from graphdb_app.base.arrays import Bools, Ints
-from graphdb_app.base.tables import Tables
+from graphdb_app.base.tables import ENDS, Tables
 from graphdb_app.store.columns import event_hashes, row_hashes
 from graphdb_app.store.keys import internal_ids
-
-ENDS = ("source", "target")
 
 
 @dataclass(frozen=True)
@@ -112,7 +111,10 @@ def nodes_at(edges: pd.DataFrame, end: str, held: Mapping[str, pd.DataFrame]) ->
     """The `node` at this end of each edge, or -1. `held` has the `id` and `node` of each label's."""
     nodes = np.empty(len(edges), np.int64)
     for label, rows in edges.groupby(f"{end}_label", observed=True).indices.items():
-        nodes[rows] = internal_ids(held[label], edges[end].iloc[rows])
+        codes, ids = pd.factorize(edges[end].iloc[rows])
+        nodes[rows] = internal_ids(
+            held[label], pd.Series(pa.array(ids).cast(pa.large_string()), dtype="str")
+        )[codes]
     return nodes
 
 

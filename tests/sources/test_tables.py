@@ -62,7 +62,7 @@ def test_the_tables_of_a_company(folder, nodes, edges):
     assert (assigned["time"], assigned["origin"]) == (utc("2024-03-01").timestamp(), "tasks.csv")
     assert {what: uses.to_dict() for what, uses in catalog.built.doubts.items()} == {
         "placeholders, left out": {"Unassigned": 1},
-        "references to a Task that is in no file, left out": {"t99": 1},
+        "references to issues or tasks that are not loaded, left out": {"t99": 1},
     }
 
 

@@ -47,7 +47,7 @@ def test_an_export(folder, nodes, tracker):
     assert catalog.sources["export.csv"].format == f"{tracker} export"
     tasks = {each["title"]: each for each in nodes(catalog, "Task").values()}
     titles = {id: each["title"] for id, each in nodes(catalog, "Task").items()}
-    ties = catalog.wanted().edges[["source", "type", "target"]].replace(titles)
+    ties = catalog.wanted().edges[["source", "type", "target"]].astype("str").replace(titles)
     ties = {" ".join(row) for row in ties.to_numpy()}
     assert {each for each in ties if "ASSIGNED_TO" in each} == {
         "Ann ASSIGNED_TO Dig",

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from graphdb_app.base.tables import Tables
+from graphdb_app.base.tables import ENDS, Tables
 from graphdb_app.errors import GraphdbError
 from graphdb_app.graph.core import PERSON
 from graphdb_app.sources.catalog import saved
@@ -21,7 +21,6 @@ from graphdb_app.sources.merge.edges import between, counted, distinct_ends, sta
 from graphdb_app.sources.merge.settled import Settled, is_edge_list, sole_origins
 from graphdb_app.sources.tables.values import among
 
-ENDS = ("source", "target")
 ADDED = "_added"
 
 
@@ -63,7 +62,7 @@ def growth(basis: Basis, draft: Draft, marks: Rows) -> Growth | None:
 
     edge_lists = list(dict.fromkeys([*settled.edge_lists, *added]))
     wanted = {end: _every_spelling(new[end], spellings.people) for end in ENDS} | {
-        "type": new["type"].unique()
+        "type": new["type"].cat.categories.to_series()
     }
     rows = stacked_edges(
         {name: _events_among(draft, name, wanted, len(added.get(name, ()))) for name in edge_lists}

@@ -210,11 +210,12 @@ class Update:
             earlier = versions.earlier(self.draft.tables(old), tables, same_file, options)
             if join is history.by_period:  # rows that have expired are no part of the period that it covers
                 tables = self.expiry.retained(tables)
-            tables = self.expiry.retained(join(earlier, tables))
-            kept = versions.kept_lines(tables)
-            latest = source.content if kept else ()
-            source = saved.packed(source.model_copy(update={"latest": latest}), tables, self.fresh)
-            lines += kept
+            if (joined := join(earlier, tables)).edges is not tables.edges or size(history.kept(joined)):
+                tables = self.expiry.retained(joined)
+                kept = versions.kept_lines(tables)
+                latest = source.content if kept else ()
+                source = saved.packed(source.model_copy(update={"latest": latest}), tables, self.fresh)
+                lines += kept
         twin = next((each for each, other in self.sources.items() if other.content == source.content), name)
         notes = [] if size(reading.tables) or (continues and source.rows) else [f"{name} has no rows."]
         if twin != name and not notes:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from graphdb_app.graph.core import PERSON
+from graphdb_app.sources.merge.edges import as_text
 from graphdb_app.sources.merge.identity import LISTED
 from graphdb_app.sources.merge.names import short_key
 from graphdb_app.sources.merge.records import ends_of
@@ -42,7 +43,7 @@ def settled(
     if rows.empty:
         return nodes, edges, {}
     own = (edges[REFERENCE] == "target") & (edges["source_label"] == PERSON)
-    claims = _claims(rows, edges[own & edges["type"].isin(list(TIES))])
+    claims = _claims(rows, as_text(edges[own & edges["type"].isin(list(TIES))]))
     claims = claims.sort_values("_origin", key=lambda names: names.map(order.index), kind="stable")
     claims["winner"] = claims.groupby(["_person", "field"])["_origin"].transform("first")
     # A person may be in several teams, so one value in common is agreement.
@@ -56,7 +57,7 @@ def settled(
         what = f"people on whom {winner} and {loser} disagree ({fields}): {winner} counts"
         doubts[what] = pd.Series(1, each["_person"].unique())
     losers = pd.MultiIndex.from_frame(lost[lost["field"].isin(POSITION)][["_person", "_origin"]])
-    ties = edges.loc[own, ["source", "origin"]]
+    ties = as_text(edges.loc[own, ["source", "origin"]])
     dropped = edges.loc[ties.index[pd.MultiIndex.from_frame(ties).isin(losers)]]
     edges = edges.drop(dropped.index)
     if "team" in accounts:

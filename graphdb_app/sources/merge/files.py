@@ -72,5 +72,7 @@ def with_repositories(sources: Mapping[str, Tables]) -> dict[str, Tables]:
 def _renamed(edges: pd.DataFrame, label: str, new_ids: pd.Series) -> pd.DataFrame:
     for end in ("source", "target"):
         moved = (edges[f"{end}_label"] == label) & among(edges[end], new_ids.index)
-        edges = edges.assign(**{end: edges[end].mask(moved, edges[end][moved].map(new_ids).astype("str"))})
+        if moved.any():
+            ids = edges[end].astype("str")
+            edges = edges.assign(**{end: ids.mask(moved, ids[moved].map(new_ids).astype("str"))})
     return edges

@@ -4,8 +4,10 @@ import pandas as pd
 
 from graphdb_app.graph.core import PERSON
 from graphdb_app.sources.merge.aliases import APART, Rows
+from graphdb_app.sources.merge.edges import as_text
 from graphdb_app.sources.merge.identity import emails, rows_named
 from graphdb_app.sources.systems.accounts import wildcards
+from graphdb_app.sources.tables.values import among
 
 
 def marks_by_person(accounts: pd.DataFrame, marks: Rows) -> dict[str, str]:
@@ -59,9 +61,11 @@ def _deactivated(accounts: pd.DataFrame, edges: pd.DataFrame) -> pd.Series:
     places = closed.index[closed & ~closed.index.isin(reopened)].to_frame(
         index=False, name=["source", "origin"]
     )
-    own = edges[(edges["source_label"] == PERSON) & edges["source"].isin(places["source"])]
+    own = as_text(edges[(edges["source_label"] == PERSON) & among(edges["source"], places["source"])])
     last = own.groupby(["source", "origin"], as_index=False)["time"].max()
     places = places.merge(last, how="left")
-    places["time"] = places["time"].fillna(places["origin"].map(edges.groupby("origin")["time"].min()))
+    places["time"] = places["time"].fillna(
+        places["origin"].map(edges.groupby("origin")["time"].min().to_dict())
+    )
     since = places.groupby("source")["time"].max()
     return since.index[~(last.groupby("source")["time"].max().reindex(since.index) > since)].to_series()

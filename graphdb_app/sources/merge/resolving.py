@@ -54,7 +54,7 @@ class Resolver:
 
     def known_as(self, people: pd.Series) -> pd.Series:
         merged = self.canonical[self.canonical != self.canonical.index]
-        return people.map(merged).astype("str").fillna(people)
+        return people.map(merged).astype("str").fillna(people) if len(merged) else people
 
     def _resolve(self, label: str, ends: pd.DataFrame) -> pd.Series:
         listed = label in self.nodes and bool((self.nodes[label]["_rank"] == LISTED).any())
@@ -72,7 +72,7 @@ class Resolver:
                 some = self._without(some, is_placeholder(some["given"], label == PERSON), "placeholders")
             ids, some = self._look_up(label, some, how)
             if how == CELL and label == "Task":  # a bare task would pass for one that is open and unassigned
-                some = self._without(some, some["uses"] > 0, "references to a Task that is in no file")
+                some = self._without(some, some["uses"] > 0, _not_loaded(label))
             bare = _one_spelling(some) if how == CELL else some["given"]
             if how == END:
                 self._doubt("ids that differ only in letter case, kept apart", _case_twins(some))
@@ -84,7 +84,7 @@ class Resolver:
             found += [ids, bare]
         links = rest[rest["how"] == LINKED]
         known = among(links["given"], self.nodes[label]["id"])
-        self._without(links, ~known, f"references to a {label} that is in no file")
+        self._without(links, ~known, _not_loaded(label))
         ids = pd.concat([*found, links["given"][known]]).astype("str")
         return self.known_as(ids) if label == PERSON else ids
 
@@ -185,6 +185,11 @@ class Resolver:
             self.doubts[what] = pd.concat([self.doubts.get(what), ends["uses"].set_axis(ends["given"])])
             if "how" in ends:
                 self.doubted[what] = ends.index.append(self.doubted.get(what, ends.index[:0]))
+
+
+def _not_loaded(label: str) -> str:
+    what = "issues or tasks that are" if label == "Task" else f"a {label.lower()} that is"
+    return f"references to {what} not loaded"
 
 
 def _case_twins(ends: pd.DataFrame) -> pd.DataFrame:

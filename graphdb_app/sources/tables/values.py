@@ -63,6 +63,11 @@ def given(column: pd.Series, except_for: str = "") -> pd.Series:
 
 def among(cells: pd.Series, others: pd.Series | pd.Index | list[str]) -> pd.Series:
     """`cells.isin(others)` for text, without the Python loop over `others` that pandas has."""
+    if not isinstance(others, list) and isinstance(others.dtype, pd.CategoricalDtype):
+        others = others.drop_duplicates().astype("str")
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        holds = np.append(among(cells.cat.categories.to_series(), others), False)
+        return pd.Series(holds[cells.cat.codes], cells.index)
     found = pc.is_in(pa.array(cells, pa.large_string()), pa.array(others, pa.large_string()), skip_nulls=True)
     return pd.Series(np.array(found, bool), cells.index)
 
