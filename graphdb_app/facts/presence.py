@@ -52,7 +52,7 @@ def present(work: Work, *, silence: bool = True, note: bool = True) -> Bools:
     here = (found.status == "present") | ((found.status == "gone") & (not silence))
     if note and silence and (gone := int((found.status == "gone").sum())) and work.recency.dated:
         notes.note(
-            f"The {gone:,} of {work.labelled(PERSON).sum():,} people with no activity in the {SILENT_DAYS} days "
+            f"{gone:,} of {work.labelled(PERSON).sum():,} people with no activity in the {SILENT_DAYS} days "
             f"up to {day(found.now)} count as gone."
         )
     if note and (doubted := here & found.only_coauthor).any():

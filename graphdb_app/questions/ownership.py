@@ -44,7 +44,7 @@ def ownership(facts: Facts, asked: Ownership) -> Answer:
     if len(rows):
         states = listing(f"{(rows['state'] == each).sum():,} {each}" for each in STATES)
         more = f" Showing the {asked.top} riskiest." * (0 < asked.top < len(rows))
-        notes.note(f"{count(len(rows), 'file' if singly else 'area')}: {states}.{more}")
+        notes.note(f"{areas.counted(np.arange(len(areas)))}: {states}.{more}")
     stored: tuple[Stored, ...] = ()
     if facts.storing:
         everything = Areas.of_all(knowledge)
@@ -71,10 +71,7 @@ def evaluate_ownership(facts: Facts, asked: EvaluateOwnership) -> pd.DataFrame:
 
 
 def _knowledge(facts: Facts) -> Knowledge:
-    if not facts.knowledge.has_files:
-        raise Unanswerable(
-            "The graph has no files. Load a git repository, pull requests, or tasks with a `files` column."
-        )
+    facts.knowledge.require_files()
     return facts.knowledge
 
 
@@ -101,7 +98,7 @@ def _table(areas: Areas, here: Bools) -> pd.DataFrame:
             clauses.append(f"{who} {cover.told(area, backup)}")
         if len(holding) > 2:
             clauses.append(f"also known to {listing(names[holding[2:]], 2)}")
-        clauses.append("the areas inside it are counted apart" * areas.has_inner_areas(area))
+        clauses.append("some folders or files inside it have rows of their own" * areas.has_inner_areas(area))
         share = entry(holders, area, owner) / totals[area] if len(holding) else np.nan
         return ids[owner], share, ids[backup], sentence(clauses)
 

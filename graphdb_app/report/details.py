@@ -13,6 +13,7 @@ from graphdb_app.base.matrices import counts, flipped, keep_columns, keep_rows, 
 from graphdb_app.base.memo import kept
 from graphdb_app.base.times import day
 from graphdb_app.base.wording import count, listing, people, percent
+from graphdb_app.facts.nouns import noun_for
 from graphdb_app.facts.presence import roster
 from graphdb_app.graph.core import PERSON
 from graphdb_app.questions.what_if.departure import Gap
@@ -23,7 +24,7 @@ from graphdb_app.report.findings.core import Naming
 from graphdb_app.report.findings.plans import described
 from graphdb_app.report.network import TIES
 from graphdb_app.report.study import MOST_ON_MAP, Study
-from graphdb_app.report.text import Line, capitalised, noun_for, of_folders, of_ties
+from graphdb_app.report.text import Line, capitalised, of_ties
 
 Entry = dict[str, Any]
 """`key`, `name`, `about`, the further `words` that find it, and `parts`: each a `title`, `lines` and `inline`."""
@@ -214,7 +215,7 @@ class _People:
         if roster(org).status[person] == "gone":
             lines.append(Naming(org).absence(person))
         if reason:
-            lines.insert(0, of_folders(reason))
+            lines.insert(0, reason)
         return [[capitalised(line) + "."] for line in lines or ["no work or contact of theirs is on record"]]
 
     def knows(self, person: int) -> list[str]:

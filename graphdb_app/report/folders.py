@@ -19,10 +19,10 @@ from graphdb_app.base.matrices import (
     shares,
 )
 from graphdb_app.base.wording import count, listing
+from graphdb_app.facts.nouns import noun_for
 from graphdb_app.facts.organisation import Organisation
 from graphdb_app.facts.ownership.cover import Cover
 from graphdb_app.report.cover import REGULAR, regulars
-from graphdb_app.report.text import noun_for
 
 LEAST_SHARE, LEAST_COMMITS = 0.01, 5
 """A folder counts from this share of its repository's work, and this many commits."""

@@ -15,6 +15,7 @@ from markupsafe import Markup
 
 from graphdb_app.base.times import day
 from graphdb_app.base.wording import count, people, percent
+from graphdb_app.facts.nouns import WORDS, nouns
 from graphdb_app.graph.core import FILE, PERSON
 from graphdb_app.report import sections, trust
 from graphdb_app.report.code_map import code_map
@@ -24,7 +25,7 @@ from graphdb_app.report.groups import SMALLEST_SHOWN
 from graphdb_app.report.layout import room_for_labels
 from graphdb_app.report.network import PALETTE, RADIUS, colour, dots_of, network
 from graphdb_app.report.study import MOST_LISTED, MOST_ON_MAP, Study
-from graphdb_app.report.text import capitalised, nouns, pieces
+from graphdb_app.report.text import capitalised, pieces
 
 PAGE = Path(__file__).with_name("page")
 STYLES, SCRIPTS = ("style.css",), ("panel.js", "drawing.js", "explorer.js")
@@ -202,12 +203,11 @@ def _scope(study: Study) -> dict[str, Any]:
     totals = [people(everyone) + f", {here:,} still here" * (here < everyone)]
     if not graph.labelled(PERSON).any():
         totals = [count(everyone, "node")]
-    codes, words = nouns(graph)
     tasks = graph.labelled("Task") & (graph.connected if study.history is None else _dated(study))
     numbers = {
         "tie": study.ties.nnz // 2,
         "project": graph.labelled("Project").sum(),
-        **dict(zip(words, np.bincount(codes[tasks], minlength=len(words)), strict=True)),
+        **dict(zip(WORDS, np.bincount(nouns(graph)[tasks], minlength=len(WORDS)), strict=True)),
         "file": (graph.labelled(FILE) & knowledge.files.living).sum(),
     }
     totals += [count(number, noun) for noun, number in numbers.items() if number]

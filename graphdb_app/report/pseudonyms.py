@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from graphdb_app.facts.activity import ASKED, BUILT_ON, PASSIVE
+from graphdb_app.facts.nouns import NOUNS
 from graphdb_app.facts.ownership.files import Files
 from graphdb_app.facts.ownership.knowledge import ROLES
 from graphdb_app.facts.presence import FLAGS, MARKS
@@ -20,7 +21,6 @@ from graphdb_app.graph.core import CHANGED, FILE, PERSON, Graph
 from graphdb_app.graph.dates import dates
 from graphdb_app.graph.people import SHARED_TYPES
 from graphdb_app.questions.plan.reach import GRADES
-from graphdb_app.report.text import NOUNS
 from graphdb_app.store.pull import MODEL_LABELS
 
 TYPES = (

@@ -17,7 +17,7 @@ from graphdb_app.report.findings import findings
 from graphdb_app.report.layout import room_for_labels
 from graphdb_app.report.network import colour
 from graphdb_app.report.study import KEY_PEOPLE, Study
-from graphdb_app.report.text import of_folders, of_ties
+from graphdb_app.report.text import of_ties
 
 Row = dict[str, Any]
 ROWS, GROUPS, PROJECTS, WEIGHTS = 8, 12, 100, 8
@@ -49,7 +49,7 @@ def key_people(study: Study) -> list[Row]:
         return []
     rows = rows[rows["id"].isin(study.ids) & ~rows["id"].isin(study.standing.passing)].head(KEY_PEOPLE)
     teams = np.array([*study.teams.names, ""], object)[study.teams.of[study.ids.get_indexer(rows["id"])]]
-    rows = rows.assign(team=teams, reason=rows["reason"].map(of_folders))
+    rows = rows.assign(team=teams)
     return _records(rows, "id", "name", "team", "score", "reason")
 
 

@@ -80,7 +80,7 @@ def test_ownership_puts_busy_and_lonely_code_first():
     )
     with pytest.raises(InputError, match="Nearest: 'core/m1"):
         ask("ownership", history(usual()), path="core/n1.py")
-    with pytest.raises(Unanswerable, match="no files"):
+    with pytest.raises(Unanswerable, match="No code is loaded"):
         ask("ownership", history([(0, "ada", "")]))
 
 
@@ -128,7 +128,10 @@ def test_a_departure_names_areas_successors_and_files():
     assert (area.id, area.name, area.leavers, area.successor) == ("shop:core/", "core/", ["ada"], "bo")
     assert "hand over first: core/m2.py, core/m1.py and core/m0.py" in area.reason
     assert ask("what-if", history(changes), leaves=["ada"], among=["cy"])[0]["successor"][0] == "cy"
-    assert "only holder of core/" in ask("stakeholders", history(changes))[0].set_index("id")["reason"]["ada"]
+    assert (
+        "only one who knows core/"
+        in ask("stakeholders", history(changes))[0].set_index("id")["reason"]["ada"]
+    )
 
 
 def test_a_pairing_raises_the_bus_factor_as_it_says():
@@ -213,3 +216,15 @@ def test_a_short_history_is_answered_with_a_warning():
     rows, told = ask("what-if", history(usual(5)))
     assert rows["people"].tolist() == [["ada"]] and "too little history to rely on for shop" in told
     assert "too little" not in ask("what-if", history(usual()))[1]
+
+
+def test_reasons_speak_of_commits_issues_and_folders():
+    ties = [f"Task:c{number:04} REQUIRES Skill:core" for number in range(40) if number % 5 > 1]
+    issue = {"Task:i1": {"name": "Work", "kind": "issue", "status": "open"}}
+    graph = history(usual(), *ties, "ada ASSIGNED_TO Task:i1", "Task:i1 PART_OF Project:shop", **issue)
+    assert "(made 24 commits and has 1 open)" in ask("stakeholders", graph, project="shop")[0]["reason"][0]
+    assert ask("experts", graph, text="shop")[0]["reason"][0].startswith("made 24 commits in shop")
+    assert "made 24 commits in core/" in " ".join(
+        ask("assign", graph, title="Mend", skills=["core"])[0]["reason"]
+    )
+    assert "3 folders: " in ask("ownership", graph)[1]

@@ -7,7 +7,12 @@ import pandas as pd
 import pytest
 
 from graphdb_app import InputError
+from graphdb_app.algorithms import boosting
+from graphdb_app.algorithms.staffing import reviewing
+from graphdb_app.algorithms.staffing.changes import Changes
+from graphdb_app.algorithms.staffing.trees import log_odds
 from graphdb_app.base import notes
+from graphdb_app.base.matrices import each_in_a_row
 from graphdb_app.base.times import DAY, to_seconds
 from graphdb_app.graph.core import Graph
 from graphdb_app.questions.dispatch import on_graph
@@ -139,3 +144,51 @@ def test_a_branch_of_a_loaded_repository_and_its_codeowners(workspace, cli):
     assert "\n/billing/ ada@example.com\n" in draft
     (workspace.folder / "kiln/.github/CODEOWNERS").write_text(draft)
     assert cli(workspace, "codeowners", "--check").status == 0
+
+
+def _changes(count, seed=0):
+    """Random ones in 3 projects, by 12 people. The last has a path, a folder and a word that no other has."""
+    chance = np.random.default_rng(seed)
+    rows = np.repeat(np.arange(count), 2)
+    paths = [
+        f"part{chance.zipf(1.5) % 9}/unit{chance.integers(3)}/file{chance.zipf(1.3) % 40}.py" for _ in rows
+    ]
+    authors, reviewers = (each_in_a_row(chance.integers(12, size=count), 12) for _ in range(2))
+    table = pd.Series([*paths[:-1], "fresh/novel.py"], rows, "str")
+    return (
+        table,
+        chance.integers(3, size=count),
+        np.arange(count) * 5000.0,
+        authors,
+        reviewers,
+        np.zeros(count, bool),
+    )
+
+
+def test_a_new_change_gets_the_evidence_that_it_would_as_one_of_the_history():
+    paths, *rest = _changes(200)
+    whole, everyone = Changes.of(paths, *rest), np.ones(12, bool)
+    expected = reviewing.shortlists(whole, np.arange(200) < 199, whole.wanted(np.array([199])), everyone)
+    earlier = Changes.of(paths.iloc[:-2], *(each[:-1] for each in rest))
+    new = Changes.of(paths.iloc[-2:].set_axis([0, 0]), *(each[-1:] for each in rest))
+    found = reviewing.shortlists(earlier, np.ones(199, bool), earlier.wanted_for(new), everyone)
+    assert found.people.tolist() == expected.people.tolist()
+    assert found.evidence == pytest.approx(expected.evidence, abs=1e-6)
+
+
+def test_changes_beyond_the_horizon_would_not_have_counted(monkeypatch):
+    changes, known = Changes.of(*_changes(45_000)), np.arange(45_000) < 44_000
+
+    def evidence():
+        wanted = changes.wanted(np.arange(44_000, 44_005))
+        return reviewing.shortlists(changes, known, wanted, np.ones(12, bool)).evidence
+
+    found = evidence()
+    monkeypatch.setattr(reviewing, "HORIZON", 10**9)
+    assert 0 < np.abs(found - evidence()).max() < 1e-5
+
+
+def test_the_trees_give_the_same_without_compiled_code():
+    features = np.random.default_rng(0).random((400, 5))
+    model = boosting.fit(features, features[:, 0] * features[:, 1] > 0.3, max_iter=10)
+    assert log_odds(model, features) == pytest.approx(boosting.predict(model, features))

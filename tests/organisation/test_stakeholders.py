@@ -33,7 +33,7 @@ def test_each_way_of_mattering_is_named_with_its_facts(build):
     rows = stakeholders(build(OFFICE)).rows.set_index("id")
     assert rows["kind"][["link", "sage", "slow", "bo"]].tolist() == ["broker", "knowledge", "blocking", "hub"]
     assert rows["reason"]["link"].startswith("links g3 with g1 and g2")
-    assert rows["reason"]["sage"].startswith("the only holder of s1")
+    assert rows["reason"]["sage"].startswith("the only one who knows s1")
     assert rows["reason"]["slow"] == "2 tasks of others wait for their open work"
     assert rows["score"].is_monotonic_decreasing
     assert rows["score"].between(0, 1).all()
@@ -82,7 +82,7 @@ def test_those_who_left_neither_matter_nor_cover(build):
     )
     rows = stakeholders(graph).rows
     assert list(rows["id"]) == ["ada", "bo"]
-    assert "the only holder of s1" in rows["reason"][0]
+    assert "the only one who knows s1" in rows["reason"][0]
 
 
 def test_who_matters_more_than_the_org_chart_says(build):
@@ -109,7 +109,7 @@ def test_thin_data_gets_a_partial_answer_and_a_note(build, caplog):
     with caplog.at_level(logging.INFO):
         rows = stakeholders(build("ada REPORTS_TO cy; bo REPORTS_TO cy"), storing=True).rows
     assert rows["id"][0] == "cy"
-    assert all(part in caplog.text for part in ("Nothing is dated", "Only reporting lines", "(skills)"))
+    assert all(part in caplog.text for part in ("Nothing is dated", "Only reporting lines", "(`skills`)"))
     assert stakeholders(build("ada MEMBER_OF g1"), storing=True).rows.empty
     with pytest.raises(Unanswerable, match="no projects"):
         stakeholders(build("ada MET bo"), project="p1")

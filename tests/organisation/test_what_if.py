@@ -66,7 +66,7 @@ def test_one_old_task_is_no_cover_for_an_expert(build):
         build(work + "bo ASSIGNED_TO t0; t0 REQUIRES s1", **done), leaves=["ada"]
     ).rows.itertuples()
     assert (row.kind, row.successor) == ("skill", "bo")
-    assert "held only by ada (19 finished tasks)" in row.reason
+    assert "known only to ada (19 finished tasks)" in row.reason
 
 
 @settings(max_examples=25)

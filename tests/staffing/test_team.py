@@ -35,7 +35,7 @@ def test_every_method_ranks_outsiders_on_a_small_undated_graph(method):
     assert list(rows["rank"]) == [1, 2, 3, 4, 5, 6]
     assert rows["score"].is_monotonic_decreasing
     assert rows["id"][0] in "ch"
-    assert "knows a and b (2 met)" in rows.set_index("id")["reason"]["c"]
+    assert "knows a and b (2 meetings)" in rows.set_index("id")["reason"]["c"]
     assert "knows c, who knows a" in rows.set_index("id")["reason"]["d"]
 
 
@@ -158,7 +158,7 @@ def test_the_search_stays_within_a_tenth_of_the_optimum_when_it_must_cut_corners
 def test_a_replacement_has_the_skills_and_knows_those_who_stay():
     rows = team(build([*OFFICE, *ties("b-h")]), join="moon", replace="a").rows
     assert list(rows["id"][:2]) == ["h", "f"]
-    assert rows["reason"][0] == "matches 100% of a's skills (maps); knows b (1 met)"
+    assert rows["reason"][0] == "matches 100% of a's skills (maps); knows b (1 meeting)"
     assert not {"a", "b"} & set(rows["id"])
     assert ids(build(ties("a-b a-c b-c c-d")), replace="a")[-1] == "d"
 

@@ -21,6 +21,7 @@ from graphdb_app.base.matrices import (
     with_values,
 )
 from graphdb_app.base.texts import Texts, texts
+from graphdb_app.base.wording import count, listing
 from graphdb_app.facts.ownership.knowledge import Knowledge
 
 LARGE = 0.1
@@ -126,6 +127,12 @@ class Areas:
         capped = churn.clip(upper=most)
         whole = capped.groupby(projects).transform("sum")
         return np.asarray(np.bincount(self.of_file[files], capped / whole, len(self)), float)
+
+    def counted(self, areas: Ints) -> str:
+        """`3 folders and 1 file`."""
+        folders = sum(path.endswith("/") for path in self.paths[areas])
+        numbers = {"folder": folders, "file": len(areas) - folders}
+        return listing(count(number, noun) for noun, number in numbers.items() if number)
 
     def has_inner_areas(self, area: int) -> bool:
         """Whether other areas were cut out of this folder. They would follow it in the order of paths."""

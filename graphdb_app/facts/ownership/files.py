@@ -103,8 +103,12 @@ class Files:
         """Each file's place in `repositories`."""
         return np.asarray(pd.Index(self.repositories).get_indexer(self.project_ids), np.int32)
 
-    def repositories_of(self, files: Ints) -> Texts:
-        return self.repositories[distinct(self.repository[files], len(self.repositories))]
+    def repositories_of(self, files: Ints) -> dict[str, str]:
+        """The name of each, by its id."""
+        a_file = np.full(len(self.repositories), -1)
+        a_file[self.repository[files]] = files
+        found = zip(self.repositories[a_file >= 0], self.project[a_file[a_file >= 0]], strict=True)
+        return {id: self.work.names[node] if node >= 0 else id or "the code" for id, node in found}
 
     @kept
     def project(self) -> Ints:
@@ -223,7 +227,7 @@ class Files:
                 "ending": f"a part of the path of {listing(paths)}",
             }
             projects = self.repositories_of(match.files)
-            several = f", in {listing(projects)}. PROJECT:PATH keeps to one" * (len(projects) > 1)
+            several = f", in {listing(projects.values())}. PROJECT:PATH keeps to one" * (len(projects) > 1)
             notes.note(f"Read {text!r} as {meant[match.kind]}{several}.")
             return match
         if self.match(text, self.all):

@@ -13,6 +13,7 @@ from graphdb_app.base.matrices import counts, flipped, from_entries, keep_rows
 from graphdb_app.base.memo import kept
 from graphdb_app.base.times import DAY
 from graphdb_app.base.wording import count, listing
+from graphdb_app.errors import Unanswerable
 from graphdb_app.facts.ownership.files import Files
 from graphdb_app.facts.presence import roster
 from graphdb_app.facts.work import Work
@@ -36,6 +37,13 @@ class Knowledge:
     @property
     def has_files(self) -> bool:
         return bool(self.files.all.any())
+
+    def require_files(self) -> None:
+        if not self.has_files:
+            raise Unanswerable(
+                "No code is loaded. Run `graphdb-app load PATH` on a git repository, on pull requests, or on tasks "
+                "with a `files` column."
+            )
 
     def find(self, text: str) -> Ints:
         """The living files that a file, folder or glob means; none if it means none."""
@@ -190,14 +198,12 @@ class Knowledge:
             living = self.files.living
             self.graph.once("short histories", lambda: self.warn_of_short_histories(np.flatnonzero(living)))
             return
-        short, repositories, changes = [], self.files.repositories, self.changes_in
-        a_file = np.full(len(repositories), -1)
-        a_file[self.files.repository[files]] = files
-        for id, node in zip(repositories[a_file >= 0], self.files.project[a_file[a_file >= 0]], strict=True):
+        short = []
+        for id, name in self.files.repositories_of(files).items():
             if id in self.too_little:
                 notes.warn(self.too_little[id])
-            elif changes[id] < FEWEST_CHANGES:
-                short.append(self.work.names[node] if node >= 0 else id or "the code")
+            elif self.changes_in[id] < FEWEST_CHANGES:
+                short.append(name)
         if short:
             notes.warn(
                 f"With under {FEWEST_CHANGES} changes on record, there is too little history to rely on for "

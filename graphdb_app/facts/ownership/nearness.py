@@ -22,7 +22,7 @@ from graphdb_app.base.times import DAY
 from graphdb_app.facts.ownership.knowledge import Knowledge
 
 COMPANIONS, FOLDERS, ACTIVITY = 1.0, 0.5, 2.5
-"""Beside 1 for the files themselves. Fixed once for everyone; docs/code.md says on which repositories."""
+"""Beside 1 for the files themselves. Fixed once for everyone; docs/evidence/backtests.md says on which repositories."""
 FIRST_HAND = 10
 DOUBT = 0.5
 """Knowledge that is taken to belong to nobody, so that one faded change is not a full share."""

@@ -186,8 +186,8 @@ def _learn(records: Records, seed: int) -> Model:
 def _reported(model: Model) -> dict[str, Any]:
     if not model["taught"]:
         notes.note(
-            "There are too few dated assignments to learn from, so fixed weights rank people by similar titles, "
-            "skills and projects. The scores are not tested probabilities."
+            "There are too few dated assignments to learn from, so these suggestions are untested. They follow "
+            "similar titles, skills and projects."
         )
     checked = checks.reported(model, "mrr@10", "MRR@10 on the latest tasks of this history")
     return {"assignments_learned_from": int(model["taught"]), "backtest": checked}

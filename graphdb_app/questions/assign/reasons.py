@@ -12,6 +12,7 @@ from graphdb_app.base.arrays import Floats, Ints
 from graphdb_app.base.matrices import flipped, row
 from graphdb_app.base.wording import sentence
 from graphdb_app.facts.experience import Experience, quoted
+from graphdb_app.facts.nouns import WORDS, nouns
 from graphdb_app.questions.assign.records import TaskRecords
 
 TOPICS = {
@@ -60,10 +61,16 @@ def reasons(
     past, pointed_at = Experience(work, counted, "took"), flipped(source.points_at)
     names, ids = past.names, work.ids
 
+    def noun(task: int) -> str:
+        return WORDS[nouns(work.graph)[task] if task >= 0 else -1]
+
+    def took(task: int, kind: str) -> str:
+        return f"{'made' if noun(task) == 'commit' else 'took'} the {kind} {noun(task)}"
+
     def title(at: int, person: int, example: int) -> str:
         if example < 0 or not _words(names[example]) & _words(asked.titles[at]):
             return ""
-        return f"took the similar task {quoted(names[example])}"
+        return f"{took(example, 'similar')} {quoted(names[example])}"
 
     def skill(at: int, person: int, example: int) -> str:
         skills = sorted(row(asked.skills, at), key=lambda each: -len(past.tasks(person, each)))
@@ -84,7 +91,7 @@ def reasons(
         near = (row(pointed_at, other) for other in row(source.points_at, task))
         for others in (row(source.points_at, task), *near):
             if len(theirs := np.intersect1d(own, others[others != task])):
-                return f"took the related task {ids[theirs[-1]]}"
+                return f"{took(theirs[-1], 'related')} {ids[theirs[-1]]}"
         return ""
 
     def facts(at: int, person: int, example: int, force: Floats) -> Iterator[str]:
@@ -95,8 +102,9 @@ def reasons(
     def reason(at: int, person: int, example: int, force: Floats, in_code: str) -> str:
         told = [fact for fact in (in_code, *facts(at, person, example, force)) if fact][:CLAUSES]
         if not told or told == [title(at, person, example)]:
-            told = [*(told or ["nothing like this task on record"]), past.told(person)]
-        return sentence(["has this task already" * (asked.nodes[at] in row(work.assigned, person)), *told])
+            told = [*(told or [f"nothing like this {noun(asked.nodes[at])} on record"]), past.told(person)]
+        task = asked.nodes[at]
+        return sentence([f"has this {noun(task)} already" * (task in row(work.assigned, person)), *told])
 
     members = work.ties("WORKS_ON", ("Person",), ("Project",))
     return [reason(*each) for each in zip(rows, people, examples, drivers, code, strict=True)]

@@ -25,7 +25,7 @@ OWNERS = 2
 def project_of(facts: Facts, name: str | None) -> str:
     files = facts.knowledge.files
     if not len(projects := np.unique(files.project_ids[files.living])):
-        raise Unanswerable("The graph has no files. Load a git repository first.")
+        raise Unanswerable("No code is loaded. Run `graphdb-app load PATH` on a git repository.")
     project = (
         projects[0] if name is None else facts.graph.nodes["id"].iloc[find(facts.graph, name, "Project")]
     )

@@ -8,6 +8,7 @@ from graphdb_app.base.wording import listing
 from graphdb_app.catalogue.staffing import Experts
 from graphdb_app.errors import InputError, Unanswerable
 from graphdb_app.facts.core import Facts
+from graphdb_app.facts.nouns import nouns
 from graphdb_app.facts.ownership.areas import ENOUGH
 from graphdb_app.facts.ownership.cover import prepare_code
 from graphdb_app.facts.presence import listed, present, roster
@@ -55,7 +56,7 @@ def experts(facts: Facts, asked: Experts) -> Answer:
 def prepare(facts: Facts) -> None:
     work, knowledge = facts.work, facts.knowledge
     _ = roster(work), work.ids, work.names, work.load, work.skill_names, knowledge.folder_skills
-    _ = work.required_by, work.tasks_in, work.credited, work.declared_by, work.finished_at
+    _ = nouns(work.graph), work.required_by, work.tasks_in, work.credited, work.declared_by, work.finished_at
     for label in ("Skill", "Task", FILE):
         words_in(knowledge, label)
     prepare_code(knowledge)

@@ -13,7 +13,8 @@ from graphdb_app.base.matrices import all_in_one_row, distinct, row
 from graphdb_app.base.texts import Words, words_of
 from graphdb_app.base.wording import count, listing, sentence
 from graphdb_app.errors import InputError, unknown
-from graphdb_app.facts.experience import quoted, tasks_until
+from graphdb_app.facts.experience import done_until, quoted
+from graphdb_app.facts.nouns import counted, noun_for
 from graphdb_app.facts.ownership.knowledge import Knowledge
 from graphdb_app.facts.ownership.record import Record
 from graphdb_app.facts.work import Work, matching_skills
@@ -64,11 +65,11 @@ class Topic:
         filed[work.required_by[areas].indices] = filed[work.tasks_in[areas].indices] = True
         titled[_holding(knowledge, "Task", words)] = True
         titled &= work.tasks
-        counted = through_files[knowledge.coded[through_files]]
-        filed[counted] = titled[counted] = False
+        finished = through_files[knowledge.coded[through_files]]
+        filed[finished] = titled[finished] = False
         if not (len(areas) or len(files) or titled.any()):
             known = names[work.labelled("Skill", "Project")]
-            where = "any task's title or file's path" if knowledge.has_files else "any task's title"
+            where = f"any {noun_for(graph, work.tasks)}'s title" + " or file's path" * knowledge.has_files
             raise InputError(
                 f"{unknown('skill', text, known)} Nor has {where} all of those words, so nothing in the history "
                 "resembles it."
@@ -77,7 +78,7 @@ class Topic:
             notes.note(f"{text!r} matches {listing(names[areas], 5)}.")
         if knowledge.has_files:
             paths = f"{count(len(files), 'path')} ({listing(knowledge.files.paths[files], 2)})"
-            titles = f"the titles of {count(titled.sum(), 'other task' if len(files) else 'task')}"
+            titles = f"the titles of {counted(graph, titled, 'other' * bool(len(files)))}"
             where = listing([paths] * bool(len(files)) + [titles] * bool(titled.any()))
             notes.note(f"Read {text!r} as a topic{f', whose words are in {where}' * bool(where)}.")
 
@@ -142,11 +143,11 @@ def _reason(work: Work, person: int, areas: Ints, filed: Bools, titled: Bools) -
     tasks = row(work.credit, person)
     tasks = tasks[np.argsort(work.finished_at[tasks], kind="stable")]
     within, besides = tasks[filed[tasks]], tasks[titled[tasks] & ~filed[tasks]]
-    where = names[areas[0]] if len(areas) == 1 else "those areas"
+    where = names[areas[0]] if len(areas) == 1 else "those"
     clauses = [f"lists {listing(declared)} as {'skills' if declared[1:] else 'a skill'}"] if declared else []
     for done, which in ((within, f" in {where}" if len(areas) else ""), (besides, " with it in the title")):
         if len(done):
-            clauses.append(f"finished {tasks_until(len(done), work.finished_at[done[-1]], which)}")
+            clauses.append(done_until(work.graph, done, work.finished_at, "finished", which))
     if len(besides) and not len(within):
         clauses[-1] += f": {quoted(names[besides[-1]])}"
     return sentence(clauses)

@@ -15,6 +15,7 @@ from graphdb_app.base.wording import count, sentence
 from graphdb_app.catalogue.organisation import Plan
 from graphdb_app.errors import InputError, Unanswerable
 from graphdb_app.facts.core import Facts
+from graphdb_app.facts.nouns import noun_for
 from graphdb_app.facts.organisation import Organisation
 from graphdb_app.facts.schedule import Schedule
 from graphdb_app.graph.dates import dates
@@ -170,9 +171,10 @@ class Plans:
             schedule.hours[tasks] > 0
         )
         guessed = sum(schedule.guessed[task] for task, _ in self.paths.get(project, ()))
+        noun = noun_for(org.graph, row(org.tasks_in, project))
         own_late = (self.overdue[tasks] & ~schedule.is_parent[tasks]).sum()
         clauses = [
-            f"{len(tasks):,} of {count(self.tasks[project], 'task')} open on {day(schedule.now)}",
+            f"{len(tasks):,} of {count(self.tasks[project], noun)} open on {day(schedule.now)}",
             f"{own_late:,} overdue" if own_late else "",
             f"{unowned.sum():,} without an owner" if unowned.any() else "",
             f"the critical path takes {_hours(hours)}"

@@ -141,10 +141,7 @@ def evaluate_reviewers(facts: Facts, asked: EvaluateReviewers) -> pd.DataFrame:
 
 
 def _history(facts: Facts) -> History:
-    if not facts.knowledge.has_files:
-        raise Unanswerable(
-            "The graph has no files. Load a git repository, pull requests, or tasks with a `files` column."
-        )
+    facts.knowledge.require_files()
     return History(facts.work, facts.knowledge.files)
 
 
@@ -174,7 +171,7 @@ def _new_change(facts: Facts, asked: Reviewers) -> NewChange:
     folders = (files.match(f"{path.rpartition('/')[0]}/", among) for path in unknown if "/" in path)
     near = nodes if len(nodes) else next((each.files for each in folders if each), np.flatnonzero(among))
     if len(projects := files.repositories_of(near)) > 1:
-        raise InputError(f"Those paths could be in {listing(projects)}. Give --project.")
+        raise InputError(f"Those paths could be in {listing(projects.values())}. Give --project.")
     if unknown and not asked.diff:
         notes.note(f"Taken as new, since no loaded file has that path: {listing(unknown)}.")
     return NewChange([*files.paths[nodes], *unknown], "".join(projects), _authors(facts, asked))

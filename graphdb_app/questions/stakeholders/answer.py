@@ -11,7 +11,7 @@ import pandas as pd
 from scipy import sparse
 
 from graphdb_app.base import notes
-from graphdb_app.base.arrays import Bools, Ints
+from graphdb_app.base.arrays import Bools, Ints, also_in
 from graphdb_app.base.matrices import (
     counts,
     distinct,
@@ -31,10 +31,11 @@ from graphdb_app.base.matrices import (
     through,
 )
 from graphdb_app.base.times import DAY
-from graphdb_app.base.wording import count, listing, people, percent, sentence
+from graphdb_app.base.wording import listing, people, percent, sentence
 from graphdb_app.catalogue.organisation import Stakeholders
 from graphdb_app.errors import Unanswerable
 from graphdb_app.facts.core import Facts
+from graphdb_app.facts.nouns import counted, did
 from graphdb_app.facts.organisation import Organisation
 from graphdb_app.facts.presence import listed
 from graphdb_app.graph.core import PERSON, Graph
@@ -106,7 +107,7 @@ def _note_what_lacks(org: Organisation) -> None:
         and org.only_reporting_lines,
     }
     needs = {
-        "sole holders of knowledge (skills)": org.holders.nnz,
+        "what only one person knows (`skills`)": org.holders.nnz,
         "blocking work (tasks with `depends_on`)": org.graph.typed("DEPENDS_ON").any(),
         "a comparison with the org chart (`manager`)": org.reports_to.nnz,
     }
@@ -138,7 +139,7 @@ def _overall_rows(standing: Standing, top: int, wanted: Bools) -> pd.DataFrame:
         "hub": lambda _, person: standing.hub_words(person),
         "broker": lambda _, person: standing.broker_words(person),
         "knowledge": lambda _, person: standing.knowledge_words(person),
-        "blocking": lambda _, person: standing.blocking_words(len(row(standing.held_up, person))),
+        "blocking": lambda _, person: standing.blocking_words(row(standing.held_up, person)),
     }
     ranking = _overall_ranking(standing)
     return _rows(standing, ranking.iloc[np.flatnonzero(wanted[ranking["person"]])[: top or None]], words)
@@ -155,7 +156,6 @@ def _by_project(standing: Standing, projects: Ints) -> tuple[Ways, Words]:
     tasks, core = org.tasks_in[projects], org.involvement_of(projects)
     work, open_tasks = keep_columns(tasks, org.effort), keep_columns(tasks, org.open)
     recent = shares(through(work, lambda rows: shares(org.owners[rows])))
-    finished, still_open = keep_columns(tasks, org.finished) @ org.owners, open_tasks @ org.owners
     # Whom the project's people turn to: each spreads their part in it over their closest contacts.
     members = distinct(core.indices, org.graph.size)
     attention = shares(largest(org.outgoing_of(members), CLOSEST_CONTACTS))
@@ -172,12 +172,12 @@ def _by_project(standing: Standing, projects: Ints) -> tuple[Ways, Words]:
     owned, owner_of = sparse.csr_array(2 * itself + processes + risks), org.owned
 
     def core_words(project: int, person: int) -> str:
-        done, doing = entry(finished, project, person), entry(still_open, project, person)
-        if not done + doing:
+        own = also_in(row(owner_of, person), row(tasks, project))
+        done, doing = own[org.finished[own]], own[org.open[own]]
+        if not len(done) + len(doing):
             return "is a member"
-        tally = listing(
-            [f"finished {count(done, 'task')}"] * bool(done) + [f"has {doing:,.0f} open"] * bool(doing)
-        )
+        still_open = f"has {len(doing):,} open" if len(done) else f"has {counted(org.graph, doing, 'open')}"
+        tally = listing(filter(None, [did(org.graph, done, "finished"), still_open * bool(len(doing))]))
         return f"has {percent(entry(recent, project, person))} of its recent work ({tally})"
 
     def hub_words(project: int, person: int) -> str:
@@ -187,7 +187,7 @@ def _by_project(standing: Standing, projects: Ints) -> tuple[Ways, Words]:
         force = row_values(turned_to, person)[mine] * row_values(parts, project)[theirs]
         closest = org.named(members[tied[np.argsort(-force.round(12), kind="stable")[:2]]])
         return (
-            f"works with {len(tied):,} of its people, above all {closest}"
+            f"works with {len(tied):,} of its people, mostly {closest}"
             if len(tied) > 2
             else f"works with {closest}"
         )
@@ -210,7 +210,9 @@ def _by_project(standing: Standing, projects: Ints) -> tuple[Ways, Words]:
         "hub": hub_words,
         "broker": lambda _, person: standing.broker_words(person),
         "knowledge": lambda at, person: standing.knowledge_words(person, row(needs, at)),
-        "blocking": lambda at, person: standing.blocking_words(entry(waiting, at, person)),
+        "blocking": lambda at, person: standing.blocking_words(
+            also_in(row(standing.held_up, person), row(tasks, at))
+        ),
         "owner": owner_words,
     }
 
@@ -263,8 +265,8 @@ def _beyond_chart(standing: Standing, person: Ints, rank: Ints, among: Ints) -> 
 
 
 def _chart_words(rank: int, under: int) -> str:
-    staff = f"only {people(under)} under them" if under else "no reports"
-    return f"number {rank} despite having {staff}"
+    staff = f"with only {people(under)} under them" if under else "though nobody reports to them"
+    return f"ranks no. {rank} {staff}"
 
 
 def _stored(standing: Standing) -> tuple[Stored, ...]:

@@ -1,5 +1,6 @@
 """The ways in which someone can matter to the whole organisation: each as a value per node, and in words."""
 
+import logging
 from dataclasses import replace
 from functools import cached_property
 
@@ -7,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from graphdb_app.base import notes
 from graphdb_app.base.arrays import Bools, Floats, Ints
 from graphdb_app.base.matrices import (
     counts,
@@ -21,7 +23,8 @@ from graphdb_app.base.matrices import (
 )
 from graphdb_app.base.memo import kept
 from graphdb_app.base.times import DAY, day
-from graphdb_app.base.wording import count
+from graphdb_app.base.wording import count, listing, people
+from graphdb_app.facts.nouns import counted, nouns
 from graphdb_app.facts.organisation import Organisation
 from graphdb_app.facts.schedule import Network
 from graphdb_app.graph.core import PERSON, Graph
@@ -54,9 +57,7 @@ class Standing:
         since, lately = self._lately
         contacts = count(len(ties), "contact")
         return (
-            f"has {contacts}"
-            + f" ({lately[person]:,}{since})" * bool(lately[person])
-            + f", above all {closest}"
+            f"has {contacts}" + f" ({lately[person]:,}{since})" * bool(lately[person]) + f", mostly {closest}"
         )
 
     @kept
@@ -72,7 +73,13 @@ class Standing:
             between = self._spread(betweenness(self._ties, samples=samples))
         else:
             # Whoever happens to sit next to a sampled person looks like a broker, but not in both of two samples.
-            halves = [betweenness(self._ties, samples=samples // 2 or 1, seed=self._seed + n) for n in (0, 1)]
+            with notes.collecting(logging.CRITICAL):  # said more plainly below
+                halves = [
+                    betweenness(self._ties, samples=samples // 2 or 1, seed=self._seed + n) for n in (0, 1)
+                ]
+            notes.note(
+                f"Who links groups is estimated from a sample of {people(samples)}; `samples` sets how many."
+            )
             between = self._spread(np.minimum(*halves))
         return np.asarray(between * over(self._outside, ties.sum(axis=1)).sum(axis=1))
 
@@ -105,10 +112,14 @@ class Standing:
         skills = skills if within is None else skills[np.isin(skills, within)]
         alone = np.array([len(row(self.org.holders, each)) == 1 for each in skills], bool)
         if not alone.any():
-            return f"one of two holders of {self.org.named(skills, 2)}"
-        noun = "area" if (self.org.areas.of_file[skills[~alone]] >= 0).any() else "skill"
-        shared = f", and one of two for {count((~alone).sum(), noun)}" * (not alone.all())
-        return f"the only holder of {self.org.named(skills[alone], 2)}{shared}"
+            return f"one of two who know {self.org.named(skills, 2)}"
+        areas = self.org.areas.of_file[skills[~alone]]
+        others = [
+            self.org.areas.counted(areas[areas >= 0]),
+            count((areas < 0).sum(), "skill") * bool((areas < 0).any()),
+        ]
+        shared = f", and one of two for {listing(filter(None, others))}" * (not alone.all())
+        return f"the only one who knows {self.org.named(skills[alone], 2)}{shared}"
 
     @kept
     def held_up(self) -> sparse.csr_array:
@@ -125,8 +136,8 @@ class Standing:
     def held_up_by(self) -> sparse.csr_array:
         return flipped(self.held_up)
 
-    def blocking_words(self, waiting: float) -> str:
-        return f"{count(waiting, 'task')} of others wait{'s' * int(waiting == 1)} for their open work"
+    def blocking_words(self, waiting: Ints) -> str:
+        return f"{counted(self.graph, waiting)} of others wait{'s' * (len(waiting) == 1)} for their open work"
 
     @kept
     def under(self) -> Ints:
@@ -150,7 +161,15 @@ class Standing:
         return np.sort(self.under[self.on_chart])
 
     def prepare_words(self) -> None:
-        _ = self._lately, self._rare_skills, self.org.names, self.org.ids, self.held_up_by, self.staff_sizes
+        _ = (
+            nouns(self.graph),
+            self._lately,
+            self._rare_skills,
+            self.org.names,
+            self.org.ids,
+            self.held_up_by,
+            self.staff_sizes,
+        )
 
     @cached_property
     def _ties(self) -> Graph:

@@ -18,6 +18,7 @@ from graphdb_app.catalogue.staffing import EvaluateTeam, Team
 from graphdb_app.errors import InputError, Unanswerable
 from graphdb_app.facts.closeness import quarrels_among
 from graphdb_app.facts.core import Facts
+from graphdb_app.facts.nouns import nouns
 from graphdb_app.facts.presence import listed
 from graphdb_app.facts.work import Work, find_skills
 from graphdb_app.graph.core import PERSON
@@ -105,7 +106,7 @@ def prepare(facts: Facts) -> None:
         return  # then there is nothing to join, and `team` is seldom asked
     scene, nobody = line.now, np.empty(0, int)
     _ = work.load, work.strength, work.required_by, work.tasks_in, work.skill_names, scene.dealings
-    _ = scene.teams(nobody), scene.all_closeness
+    _ = nouns(work.graph), facts.knowledge.folder_skills, scene.teams(nobody), scene.all_closeness
     Candidates(
         work, line, quarrels_among(facts.graph, facts.adverse), scene.here, usual.method, usual.seed
     ).scorer()
@@ -231,11 +232,12 @@ def _replacements(pool: Candidates, leaver: int, shares: Floats, skills: Names, 
     scores = pool.unburdened(SKILL_WEIGHT * match + (1 - SKILL_WEIGHT) * closeness)
     chosen = _best(scores, free, top)
     evidence = Evidence(pool, sparse.csr_array(shares[None]))
+    what = "experience" if evidence.past.folders[own > 0].any() else "skills"
 
     def reason(person: int) -> str:
-        shared = listing(evidence.past.names[largest_first(held, person)], 2)
-        skilled = f"matches {percent(match[person])} of {name}'s skills ({shared})" if shared else ""
-        lacking = f"has none of {name}'s skills" * bool(own.any())
+        shared = listing(map(evidence.past.name, largest_first(held, person)), 2)
+        skilled = f"matches {percent(match[person])} of {name}'s {what} ({shared})" if shared else ""
+        lacking = f"has none of {name}'s {what}" * bool(own.any())
         return sentence([skilled or lacking, evidence.ties(person) or "no close tie to those who stay"])
 
     return pool.table(chosen, scores[chosen], reason, np.flatnonzero(shares)), details

@@ -72,11 +72,10 @@ class Candidates:
         scorer: Scorer = METHODS.bind(method, seed=self.seed)(timeline)
         details = {"method": method, **scorer.details}
         if details.get("joins_learned_from") == 0:
-            instead = (
-                "fixed weights for ties, skills and teams" if method == "auto" else "personalised PageRank"
-            )
+            instead = "ties, skills and teams in common" if method == "auto" else "ties to the team"
             notes.note(
-                f"Too few people have joined a project or area at a known time to learn from; using {instead}."
+                "Too few people have joined a project at a known time to learn from, so these suggestions are "
+                f"untested. They follow {instead}."
             )
         elif "joins_learned_from" in details:
             model = learned(

@@ -12,15 +12,25 @@ from graphdb_app.base.matrices import keep_columns, largest_first, row, row_valu
 from graphdb_app.base.times import DAY, day
 from graphdb_app.base.wording import count, listing, sentence
 from graphdb_app.facts.experience import Experience
+from graphdb_app.facts.nouns import did, noun_for
 from graphdb_app.questions.team.candidates import Candidates
 
 CLAUSES = 2
 NOUNS = {
     "REPORTS_TO": "reporting line",
     "SHARED_PROJECT": "shared project",
-    "SHARED_TASK": "shared task",
     "INTERACTED": "interaction",
+    "EMAILED": "e-mail",
+    "MET": "meeting",
+    "MESSAGED": "message",
+    "MENTIONED": "mention",
+    "REPLIED": "reply",
+    "REACTED": "reaction",
+    "REVIEWED": "review",
+    "COAUTHORED": "joint commit",
+    "BUILT_ON": "follow-up edit",
 }
+PLURALS = {"REPLIED": "replies"}
 
 
 class Evidence:
@@ -63,12 +73,16 @@ class Evidence:
             return self._go_between(person)
         events, met = events[inside], Counter(others[inside].tolist())
         first = sorted(met, key=lambda each: (not self.scene.here[each], -met[each], each))
+        own = row(self.work.assigned, self.pool.nodes[person])
+        nouns = NOUNS | {"SHARED_TASK": f"shared {noun_for(self.work.graph, own)}"}
         kinds = [
-            count(times, NOUNS[kind]) if kind in NOUNS else f"{times:,} {kind.lower().replace('_', ' ')}"
+            count(times, nouns[kind], PLURALS.get(kind, ""))
+            if kind in nouns
+            else f"{times:,} {kind.lower().replace('_', ' ')}"
             for kind, times in Counter(self.dealings.type[events].tolist()).most_common(2)
         ]
         latest = np.fmax.reduce(self.dealings.time[events])
-        when = "" if np.isnan(latest) else f", latest {day(latest)}"
+        when = "" if np.isnan(latest) else f"{', the latest' if len(events) > 1 else ''} on {day(latest)}"
         return f"knows {listing(names[first], 2)} ({', '.join(kinds)}{when})"
 
     def _go_between(self, person: int) -> str:
@@ -105,15 +119,15 @@ class Evidence:
         if not np.isfinite(recency.half_life):
             return self.contacts(person)
         since = (recency.now - recency.half_life) // DAY * DAY
-        tasks = (self.work.finished_at[row(self.work.assigned, self.pool.nodes[person])] >= since).sum()
+        tasks = row(self.work.assigned, self.pool.nodes[person])
         events = row(self.dealings.of_person, person)
         events = events[self.dealings.time[events] >= since]
         met = len(np.unique(self.dealings.ends[events]))
-        did = [
-            f"finished {count(tasks, 'task')}" * bool(tasks),
+        lately = [
+            did(self.work.graph, tasks[self.work.finished_at[tasks] >= since], "finished"),
             f"dealt with {count(met, 'colleague')}" * bool(met),
         ]
-        return f"{listing(filter(None, did))} since {day(since)}" if any(did) else ""
+        return f"{listing(filter(None, lately))} since {day(since)}" if any(lately) else ""
 
     def contacts(self, person: int) -> str:
         degree = self.scene.degree[person]

@@ -120,7 +120,7 @@ def formed(
     cost = float(forming.tree_lengths(distances[None])[0])
     if distances.max() >= forming.APART:
         notes.warn("No chain of contacts joins the whole team, so some of it was picked on skills alone.")
-    notes.note(f"A team of {people(len(members))} with a communication cost of {cost:.2f}.")
+    notes.log.debug(f"A team of {people(len(members))} with a communication cost of {cost:.2f}.")
     closeness = 1 / np.where(distances > 0, distances, np.inf).min(axis=1) if len(members) > 1 else np.ones(1)
     covered = np.sum([need.holders[members] for need in needs], axis=0)
     order, evidence = np.lexsort((-closeness, -covered)), Evidence(pool, pool.as_team(members))

@@ -9,6 +9,7 @@ from graphdb_app.base.wording import listing, people, percent
 from graphdb_app.catalogue.organisation import WhatIf
 from graphdb_app.errors import InputError, Unanswerable
 from graphdb_app.facts.core import Facts
+from graphdb_app.facts.nouns import nouns
 from graphdb_app.facts.organisation import Organisation
 from graphdb_app.facts.ownership.cover import prepare_code
 from graphdb_app.facts.presence import listed
@@ -49,7 +50,8 @@ def prepare(facts: Facts) -> None:
         org.load,
         org.closed,
     )
-    _ = org.practised, org.required_by, org.reports, org.members, org.affected_by, org.strength_in
+    _ = org.required_by, org.reports, org.members, org.affected_by, org.strength_in
+    _ = nouns(org.graph), org.tasks_in, org.finished_at
     nobody = np.empty(0, int)
     org.holders_of(nobody)
     tasks_held_up(org, nobody)
@@ -66,9 +68,7 @@ def _departure(facts: Facts, leaves: Names, among: Names) -> Answer:
     rows = uncovered(org, leaving, org.here & ~leaving & listed(graph, among))
     kinds = {"tasks": "Task", "skills": "Skill", "processes": "Process", "risks": "Risk"}
     if missing := [name for name, label in kinds.items() if not org.labelled(label).any()]:
-        notes.note(
-            f"The graph has no {listing(missing).replace(' and ', ' or ')}, so those were not checked."
-        )
+        notes.note(f"No {listing(missing).replace(' and ', ' or ')} are loaded, so those were not checked.")
     if rows.empty and not org.knowledge.too_little:
         notes.note(f"Nothing that is on record rests on {org.named(np.flatnonzero(leaving))} alone.")
     return Answer(rows)
@@ -99,7 +99,7 @@ def _rare_skills(org: Organisation) -> pd.DataFrame:
     for skill in skills[np.argsort(-org.demand[skills].round(12), kind="stable")]:
         holders, demand = row(org.holders, skill), org.demand[skill]
         needed = f"; {percent(demand)} of the work needs it" if demand else ""
-        rows.append((skill, holders, f"held only by {org.named(holders)}{needed}"))
+        rows.append((skill, holders, f"known only to {org.named(holders)}{needed}"))
     table = exposed(org, "skill", rows)
     return table.assign(kind=table["kind"].mask(table["id"].isin(org.ids[org.areas.first_file]), "area"))
 

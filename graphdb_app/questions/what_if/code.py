@@ -44,7 +44,7 @@ def exposed_areas(
         clauses = [
             f"{percent(share[at])} of what is known of it here would go, leaving {org.named(staying)}"
             if len(staying)
-            else f"held only by {org.named(leavers)}",
+            else f"known only to {org.named(leavers)}",
             f"{org.names[leavers[0]]} {cover.told(area, leavers[0])}",
             f"{org.names[heir]} {cover.told(area, heir)}"
             if heir >= 0

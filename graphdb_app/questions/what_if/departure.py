@@ -8,17 +8,17 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from graphdb_app.base.arrays import Bools, Ints
+from graphdb_app.base.arrays import Bools, Ints, also_in
 from graphdb_app.base.matrices import (
     all_in_one_row,
     counts,
-    entry,
     keep_columns,
     largest_first,
     row,
 )
 from graphdb_app.base.times import day
 from graphdb_app.base.wording import count, people, sentence
+from graphdb_app.facts.nouns import counted, noun_for
 from graphdb_app.facts.organisation import Organisation
 from graphdb_app.facts.schedule import tasks_held_up
 from graphdb_app.questions.what_if.code import exposed_areas
@@ -108,9 +108,10 @@ def _owned(org: Organisation, leaving: Bools) -> Iterator[Gap]:
         reason = "nobody else is on it" if project in deserted else f"led by {org.named(leavers)}"
         yield Gap("project", project, leavers, reason, itself=np.array([project]))
     for process in of_label["Process"]:
-        needing = org.open[row(org.affected_by, process)].sum()
+        needing = row(org.affected_by, process)
+        needing = needing[org.open[needing]]
         reason = f"owned by {org.named(orphaned[process])}"
-        reason += f" and affected by {count(needing, 'open task')}" * bool(needing)
+        reason += f" and affected by {counted(org.graph, needing, 'open')}" * bool(len(needing))
         yield Gap("process", process, orphaned[process], reason, itself=np.array([process]))
     for risk in of_label["Risk"]:
         struck = row(org.threatens, risk)
@@ -126,11 +127,11 @@ def _tasks(org: Organisation, assignees: dict[int, Ints]) -> Iterator[Gap]:
     tasks = np.array(list(assignees), int)
     waiting, due = tasks_held_up(org, tasks), org.due[tasks]
     for at in np.lexsort((due, -waiting)):
-        task = int(tasks[at])
+        task, noun = int(tasks[at]), noun_for(org.graph, tasks[[at]])
         clauses = [
             f"assigned to {org.named(assignees[task])}",
             "" if np.isnan(due[at]) else f"due {day(due[at])}",
-            f"holds up {count(waiting[at], 'open task')}" if waiting[at] else "",
+            f"holds up {count(waiting[at], f'open {noun}')}" if waiting[at] else "",
         ]
         itself = np.concatenate([row(org.requires, task), row(org.affects, task)])
         yield Gap("task", task, assignees[task], sentence(clauses), itself, row(org.in_project, task))
@@ -141,15 +142,17 @@ def _skills(org: Organisation, leaving: Bools) -> Iterator[Gap]:
     holders = _resting_on_them(skills, org.holders_of(skills), leaving)
     if not len(skills := np.array(list(holders), int)):
         return
-    needing = counts(keep_columns(org.required_by[skills], org.open))
+    needing = keep_columns(org.required_by[skills], org.open)
     used_in = keep_columns(org.required_by[skills], org.effort) @ org.in_project
-    for at in np.lexsort((-org.demand[skills].round(12), -needing)):
+    for at in np.lexsort((-org.demand[skills].round(12), -counts(needing))):
         skill = int(skills[at])
         leavers = holders[skill]
-        done = sum(entry(org.practised, each, skill) for each in leavers)
+        done = also_in(org.assigned[leavers].indices, row(org.required_by, skill))
+        done, waiting = done[org.finished[done]], row(needing, at)
         clauses = [
-            f"held only by {org.named(leavers)}" + f" ({count(done, 'finished task')})" * bool(done),
-            f"needed by {count(needing[at], 'open task')}" if needing[at] else "",
+            f"known only to {org.named(leavers)}"
+            + f" ({counted(org.graph, done, 'finished')})" * bool(len(done)),
+            f"needed by {counted(org.graph, waiting, 'open')}" if len(waiting) else "",
         ]
         # Someone who shares the leaver's other skills has the shortest way to this one.
         related = largest_first(org.strength, leavers[0])

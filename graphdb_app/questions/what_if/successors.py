@@ -22,6 +22,8 @@ from graphdb_app.base.matrices import (
     row_values,
 )
 from graphdb_app.base.wording import count, listing, people
+from graphdb_app.facts.experience import Experience
+from graphdb_app.facts.nouns import counted, did
 from graphdb_app.facts.organisation import Organisation
 
 SHORTLIST = 200
@@ -40,7 +42,7 @@ class Successors:
 
     def __init__(self, org: Organisation, candidates: Bools, topics: Bools) -> None:
         self.org, self._topics = org, np.flatnonzero(topics)
-        rows = self._topics
+        rows, self._past = self._topics, Experience(org, org.finished, "finished")
         self._by_process = keep_columns(org.affected_by[rows], org.tasks) @ org.owners
         worked = sparse.csr_array(org.involvement_of(rows) + self._by_process).log1p()
         near = sparse.csr_array(org.strength_in[rows] + org.members[rows] + worked + org.closeness_of(rows))
@@ -72,11 +74,12 @@ class Successors:
         strongest = [topics[at] for at in np.argsort(-force, kind="stable")[:CLAUSES] if force[at] > 0]
         told: dict[str, list[str]] = {}
         for topic in strongest:
-            told.setdefault(self._relation(chosen, topic), []).append(org.names[topic])
+            told.setdefault(self._relation(chosen, topic), []).append(self._past.name(topic))
         facts = [f"{relation} {listing(names)}" for relation, names in told.items()]
         if kind == "task":
             more = f" plus {self._taken[chosen]} from this list" * bool(self._taken[chosen])
-            facts.append(f"has {count(org.load[chosen], 'open task')}{more}")
+            own = row(org.assigned, chosen)
+            facts.append(f"has {counted(org.graph, own[org.open[own]], 'open')}{more}")
             self._taken[chosen] += 1
         elif kind in LEADING and (reports := self._reports(np.array([chosen]))[0]):
             facts.append(f"already manages {people(reports)}")
@@ -88,8 +91,8 @@ class Successors:
     def _relation(self, person: int, topic: int) -> str:
         org = self.org
         match org.label_of(topic):
-            case "Skill" if tasks := entry(org.practised, person, topic):
-                return f"has finished {count(tasks, 'task')} in"
+            case "Skill" if len(done := self._past.tasks(person, topic)):
+                return f"has {did(org.graph, done, 'finished')} in"
             case "Skill":
                 return "knows"
             case "Process":

@@ -8,11 +8,12 @@ import pandas as pd
 from graphdb_app.base.arrays import Bools, Ints
 from graphdb_app.base.matrices import counts
 from graphdb_app.base.wording import count, listing, percent
+from graphdb_app.facts.nouns import noun_for
 from graphdb_app.facts.ownership.record import YEAR
 from graphdb_app.report.findings.core import OF_A_KIND, Finding, Nameless, Naming, severity, verb
 from graphdb_app.report.folders import Folders
 from graphdb_app.report.study import Study
-from graphdb_app.report.text import capitalised, noun_for
+from graphdb_app.report.text import capitalised
 
 NAMED = 3
 """Folders in one finding."""

@@ -9,13 +9,13 @@ from graphdb_app.base.arrays import Ints
 from graphdb_app.base.matrices import counts, flipped, keep_rows, largest_first, row
 from graphdb_app.base.times import DAY, day
 from graphdb_app.base.wording import count, listing
+from graphdb_app.facts.nouns import noun_for
 from graphdb_app.facts.organisation import Organisation
 from graphdb_app.facts.presence import roster
 from graphdb_app.questions.plan.answer import Plans
 from graphdb_app.report.cover import REGULAR, successors, taking_on, unfinished
 from graphdb_app.report.findings.core import OF_A_KIND, Finding, Nameless, Naming, severity, verb, worst
 from graphdb_app.report.study import Study
-from graphdb_app.report.text import noun_for
 
 SEVERAL = 3
 """Overdue tasks that hold up nothing are a finding from this many."""

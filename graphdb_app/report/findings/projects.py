@@ -9,12 +9,13 @@ import pandas as pd
 from graphdb_app.base.arrays import Ints
 from graphdb_app.base.matrices import counts
 from graphdb_app.base.wording import count, people
+from graphdb_app.facts.nouns import noun_for
 from graphdb_app.report.cover import last_on, passers_by
 from graphdb_app.report.exposure import with_successors
 from graphdb_app.report.findings import code
 from graphdb_app.report.findings.core import Finding, Nameless, Naming, severity, verb, worst
 from graphdb_app.report.study import Study
-from graphdb_app.report.text import capitalised, noun_for, part_of
+from graphdb_app.report.text import capitalised, part_of
 
 FEWEST_TASKS = 5
 """A project with fewer has too little in it to rest on anyone."""

@@ -18,11 +18,12 @@ from graphdb_app.base.matrices import (
     row_max,
 )
 from graphdb_app.base.wording import count, listing, percent
+from graphdb_app.facts.nouns import noun_for
 from graphdb_app.facts.organisation import Organisation
 from graphdb_app.report.cover import REGULAR, learning, successors
 from graphdb_app.report.findings.core import Finding, Naming, severity, verb, worst
 from graphdb_app.report.study import Study
-from graphdb_app.report.text import capitalised, noun_for, part_of
+from graphdb_app.report.text import capitalised, part_of
 
 LEAST_SHARE = 0.03
 """Without an open task, a skill matters from this share of the recent work, or of a sizeable project's."""
