@@ -123,7 +123,7 @@ def _departed(cover: Cover, area: int, leavers: Ints, share: float, holders: int
     if holders and share < 0.5:
         return []
     first = f"{names.iloc[leavers[0]]}, who {cover.told(area, leavers[0])}"
-    who = f"people who are gone, above all {first}" if len(leavers) > 1 else f"{first}, and is gone"
+    who = f"people who are gone, mostly {first}" if len(leavers) > 1 else f"{first}, and is gone"
     if share > 1 - 1e-9:
         return [f"known only to {who}"]
     return [f"{'all but orphaned: ' * (not holders)}{percent(share)} of what was known of it went with {who}"]
