@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from operator import methodcaller
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -34,10 +35,12 @@ def fetch_for_sync(engine: Engine) -> None:
     for address, entry in (_pending(catalog) | known).items():
         folder = copies.folder_of(catalog.folder, address)
         try:
-            fetch(entry, settings, pending=address not in known)
+            run = fetch(entry, settings, pending=address not in known)
             if address not in known and any(copies.within(folder)):
-                change_catalog(engine, "sync", lambda now: now.with_paths([address], entry))  # noqa: B023
+                change_catalog(engine, "sync", methodcaller("with_paths", [address], entry))
                 _update_state(folder, pending=None)
+            elif address not in known and not run.problems:
+                copies.remove(folder)
         except GraphdbError as error:
             _update_state(folder, problems=[str(error)])
 
@@ -80,14 +83,15 @@ def fetched(
             engine.files.create_state()
             run = fetch(entry, settings, pending=address not in known and not dry_run)
             if not any(copies.within(run.folder)):
+                if not run.problems:  # it is empty, so there is nothing to go on with
+                    copies.remove(run.folder)
                 raise GraphdbError(
                     described(run.problems or run.notes or [f"{address} has nothing to load."])
                 )
             for note in run.notes:
                 log.warning(note)
-            problems += [f"Not all of {address} could be fetched.\n{described(run.problems)}"] * bool(
-                run.problems
-            )
+            if run.problems:
+                problems.append(f"{address} could not be fetched in full.\n{described(run.problems)}")
         yield problems
         for folder in () if dry_run else folders.values():
             _update_state(folder, pending=None)

@@ -51,10 +51,11 @@ def test_an_organisation_stays_current_and_a_failure_only_makes_it_stale(
         assert sum(each.endswith(".git") for each in places) == 2
         assert run("unload", f"{hub.url}/acme/web").status == 0
         hub.items[1]["updatedAt"] = hub.tick()
+        hub.add(1, repository="web", title="Unwanted")
         assert run("sync").status == run("status", "--check").status == 0
         saved = on_disk(copies.home(workspace.folder))
         assert b"api.git/" in saved and not any(
-            each in saved for each in (b"web.git/", b"Ben Tern", b'"ben"', b"@ben")
+            each in saved for each in (b"web.git/", b"Unwanted", b"Ben Tern", b'"ben"', b"@ben")
         )
         assert run("unload", f"{hub.url}/acme").status == 0
         assert not titles(cypher) and not copies.addresses(workspace.folder)
@@ -85,6 +86,7 @@ def test_a_sync_finishes_a_first_load_that_was_killed(workspace, cli, spawn, cyp
 
 def test_an_address_in_the_settings_is_fetched_and_a_dry_run_leaves_nothing(workspace, cli, cypher):
     with Jira() as jira:
+        assert "nothing to load" in cli(workspace, "load", jira.address, **jira.environment).err
         jira.add(1)
         assert cli(workspace, "load", jira.address, "--dry-run", **jira.environment).status == 0
         assert not (workspace.folder / ".graphdb").exists()

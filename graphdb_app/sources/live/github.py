@@ -17,7 +17,7 @@ from graphdb_app.sources.live import github_queries as queries
 from graphdb_app.sources.live.addresses import Address
 from graphdb_app.sources.live.following import Newest, Page, Stamps, pages
 from graphdb_app.sources.live.records import Content, Record, Records
-from graphdb_app.sources.live.run import Run
+from graphdb_app.sources.live.run import ISSUES, Run
 from graphdb_app.sources.systems import github
 from graphdb_app.sources.systems.accounts import is_personal, is_role
 from graphdb_app.sources.systems.builder import iso_seconds
@@ -46,7 +46,7 @@ def fetch(run: Run) -> None:
         for source, path in run.named({each["id"]: each["nameWithOwner"] for each in repositories}):
             remote = addresses.parse(f"{address.origin}/{path}.git")
             clone = run.history(source, remote, token, "github")
-            with run.records(f"{source}/issues", {"system": "github", "path": path}) as records:
+            with run.records(source + ISSUES, {"system": "github", "path": path}) as records:
                 if records:
                     run.follow(source, _Repository(api, path), records)
                     if clone:

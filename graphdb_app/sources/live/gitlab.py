@@ -11,7 +11,7 @@ from graphdb_app.sources.io.http import Client, Refused
 from graphdb_app.sources.live import addresses, services
 from graphdb_app.sources.live.following import Newest, Page, Stamps, pages
 from graphdb_app.sources.live.records import Content, Record, Records
-from graphdb_app.sources.live.run import Run
+from graphdb_app.sources.live.run import ISSUES, Run
 from graphdb_app.sources.systems import gitlab
 from graphdb_app.sources.systems.builder import iso_seconds
 from graphdb_app.sources.systems.git.project import Remote
@@ -39,7 +39,7 @@ def fetch(run: Run) -> None:
             if project.get("repository_access_level") != "disabled":
                 run.history(source, remote, token, "gitlab")
             about = {"system": "gitlab", "path": path, "project": Remote(remote.host, remote.path[:-4]).id}
-            with run.records(f"{source}/issues", about) as records:
+            with run.records(source + ISSUES, about) as records:
                 if records:
                     run.follow(source, _Project(api, project, records), records)
 

@@ -11,7 +11,7 @@ from graphdb_app.sources.io.http import Client, Halt, Refused
 from graphdb_app.sources.live import services
 from graphdb_app.sources.live.following import Newest, Page, Stamps, pages
 from graphdb_app.sources.live.records import Content, Record
-from graphdb_app.sources.live.run import Run
+from graphdb_app.sources.live.run import ISSUES, Run
 from graphdb_app.sources.systems import jira
 from graphdb_app.sources.systems.builder import iso_seconds
 
@@ -38,7 +38,7 @@ def fetch(run: Run) -> None:
     with run.client(token, f"Basic {basic}" if token.user else f"Bearer {token.secret}") as client:
         project = _Project(client, f"{address.origin}/{root}".rstrip("/"), found[1].upper())
         source = f"{address.host}/{found[1].upper()}"
-        with run.records(f"{source}/issues", project.about()) as records:
+        with run.records(source + ISSUES, project.about()) as records:
             if records:
                 run.follow(source, project, records)
 

@@ -20,6 +20,9 @@ from graphdb_app.sources.merge.forgetting import Forgotten
 
 log = logging.getLogger(__name__)
 
+ISSUES = "/issues"
+"""Follows the name of a repository or project in that of its tracker's source."""
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -48,10 +51,23 @@ class Run:
     """What `load` should say, and a sync need not repeat."""
 
     def copy(self, name: str, suffix: str) -> Path | None:
-        """Where a source's copy belongs; None if it was unloaded."""
-        path = copies.path_of(self.folder, name, suffix)
-        is_unloaded = path.relative_to(self.settings.workspace).as_posix() in self.settings.excluded
+        """Where a source's copy belongs; None if it was unloaded.
+
+        A repository's history or issues that had not been loaded by then go with the other.
+        """
+        path, repository = copies.path_of(self.folder, name, suffix), name.removesuffix(ISSUES)
+        workspace = self.settings.workspace
+        is_unloaded = any(
+            each.relative_to(workspace).as_posix() in self.settings.excluded
+            for each in ([path] if path.exists() else [path, *self._copies_of(repository)])
+        )
+        if is_unloaded:
+            copies.remove(path.with_name(path.name + copies.UNFINISHED))
         return None if is_unloaded else path
+
+    def _copies_of(self, repository: str) -> list[Path]:
+        parts = (repository, copies.HISTORY), (repository + ISSUES, copies.RECORDS)
+        return [copies.path_of(self.folder, name, suffix) for name, suffix in parts]
 
     def token(self, history_of: str | None = None, base: str = "") -> Token | None:
         """The service's token. Without one, git alone fetches the repository at this path."""
@@ -109,8 +125,10 @@ class Run:
                 names[id] = name
         copies.write_state(self.folder, self.state)
         for id in names.keys() - paths.keys():
-            held = (self.copy(names[id], copies.HISTORY), self.copy(f"{names[id]}/issues", copies.RECORDS))
-            if any(each and each.exists() for each in held):
+            if any(
+                each.is_dir() or (each.exists() and each.stat().st_size)
+                for each in self._copies_of(names[id])
+            ):
                 self.problems.append(
                     f"{names[id]} is no longer listed: it was deleted or moved, or the token cannot see it. "
                     f"If it is gone, run `graphdb-app unload {self.address.scheme}://{names[id]}`."
