@@ -271,7 +271,11 @@ class _People:
     def covered(self, heir: int, why: str) -> Line:
         if heir < 0:
             return [" Nobody else is known to be near it."]
-        return [" Ask ", _link(self.study, self.org.ids[heir], self.org.names[heir]), f", who {why}."]
+        return [
+            " To cover, ask ",
+            _link(self.study, self.org.ids[heir], self.org.names[heir]),
+            f", who {why}.",
+        ]
 
     def links(self, positions: Ints) -> list[Line]:
         """For positions among the study's people."""

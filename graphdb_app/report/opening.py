@@ -85,6 +85,8 @@ def _selected(session: Session, selection: Selection) -> Study:
 def _doubts(session: Session, selection: Selection, privacy: Privacy) -> Iterator[str]:
     """A source's name is the user's text, and may be a person's, so a private page only counts them."""
     index, now = read_index(session.files.path), time.time()
+    if selection.around or selection.types or selection.labels:
+        yield "The selection leaves out some work, so things may seem to rest on fewer people than they do."
     if twice := index.duplicates:
         yield (
             f"{people(twice)} {'is' if twice == 1 else 'are'} probably in the data twice, and may seem to cover for "

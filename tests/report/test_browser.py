@@ -87,6 +87,10 @@ def test_a_dot_opens_its_person_and_the_filters_narrow_the_map(visit):
     stage.click(position={"x": box["width"] / 2 + x * scale, "y": box["height"] / 2 + y * scale})
     expect(heading).to_have_text("Zq Human 00", timeout=60_000)
 
+    tab.evaluate("graphdb.show({people: ['5'], fit: true})")
+    stage.click(position={"x": box["width"] / 2, "y": box["height"] / 2})
+    expect(heading).to_have_text("Zq Human 05", timeout=60_000)
+
     tab.fill("#search", "SKILL-2")
     expect(heading).to_have_text("8 found")
     expect(stage).to_have_attribute("data-lit", "8")

@@ -92,10 +92,10 @@ def test_code_that_one_person_or_nobody_knows():
     )
     assert re.match(r"Pair (bo|cy|di) with ada on radio/\.", second.step)
     assert told(study, "ada")["What rests on them, and who could cover"][-1].startswith(
-        "The code in radio/. Ask"
+        "The code in radio/. To cover, ask"
     )
     assert told(study, "eve")["What they left behind"][0].startswith(
-        "The code in tax/. Ask bo, who made 1 of"
+        "The code in tax/. To cover, ask bo, who made 1 of"
     )
     tiles = re.findall(r'<a class="([\w-]+)"[^>]*title="(\S+):', html.section(study, "code"))
     assert sorted(tiles) == [("one-person", "radio/"), ("orphaned", "tax/"), ("shared", "core/")]
@@ -190,7 +190,10 @@ def test_everyone_has_a_reason_and_cover_and_the_same_count_of_contacts(payroll)
     assert study.ids[study.by_reliance[0]] == leader["id"]
     for id in study.ids[study.here][::9]:
         panel = told(study, id)
-        assert panel["Why they matter"] and " Ask " in panel["What rests on them, and who could cover"][0]
+        assert (
+            panel["Why they matter"]
+            and " To cover, ask " in panel["What rests on them, and who could cover"][0]
+        )
     panel = told(study, "u2-1")
     assert "Cy Quill (left)" in panel["Strongest ties"]
     contacts = sum("(left)" not in each for each in panel["Strongest ties"])

@@ -57,6 +57,7 @@ def one_person(study: Study, told: Collection[tuple[str, str]]) -> Iterator[Find
     skills = skills[np.array([pair not in told for pair in pairs], bool)]
     for own, person, score, heir, why in _by_person(org, skills, 0.3, 0.75):
         say, first = Naming(org), org.names[own[0]]
+        others_tried = int(np.count_nonzero(org.here & (counts(org.practised[:, own]) > 0))) > 1
         step = f"Have {say(person)} teach {first} to someone new: nobody else has been near it."
         if heir >= 0:
             step = f"Pair {say(heir)} with {say(person)} on {first}. {say(heir)} {why}."
@@ -64,7 +65,7 @@ def one_person(study: Study, told: Collection[tuple[str, str]]) -> Iterator[Find
             kind="one-person-skill",
             subject=org.ids[person],
             severity=score,
-            headline=f"Only {say(person)} knows {org.named(own, 2)}.",
+            headline=f"Only {say(person)} knows {org.named(own, 2)}{' well' * others_tried}.",
             stake=_stake(org, own),
             evidence=(f"{say(person)} {_practice(org, person, own)}.",),
             step=step,

@@ -29,13 +29,21 @@ function createDrawing(data, onClick) {
     onClick: ({ object }) => onClick(object?.dot ?? null),
     onHover: ({ object }) => (stage.title = object ? data.names[object.dot] : ""),
     getCursor: ({ isHovering }) => (isHovering ? "pointer" : "grab"),
-    onResize: () => scene && look({ target: [0, 0], zoom: fitted() }),
+    onResize: () => scene && look(framing(scene.framed)),
     onAfterRender: () => (stage.dataset.drawn = "true"),
   });
 
   function look({ target, zoom }) {
     view = { target, zoom: Math.max(fitted() - 1, Math.min([zoom].flat()[0], fitted() + 6)) };
     draw();
+  }
+
+  /** The view that holds these dots with a margin, at most three steps in; without any, the whole map. */
+  function framing(dots) {
+    if (!dots?.length) return { target: [0, 0], zoom: fitted() };
+    const ranges = [data.x, data.y].map((all) => [Math.min, Math.max].map((end) => end(...dots.map((dot) => all[dot]))));
+    const width = 1.5 * Math.max(...ranges.map(([low, high]) => high - low));
+    return { target: ranges.map(([low, high]) => (low + high) / 2), zoom: fitted() + Math.max(0, Math.min(3, Math.log2(REACH / width))) };
   }
 
   // Dots grow more slowly than the map, so that zooming in makes room between them.
@@ -97,13 +105,14 @@ function createDrawing(data, onClick) {
   const zoomBy = (steps) => look({ target: scene.selected === null ? view.target : place(scene.selected), zoom: view.zoom + steps });
   document.getElementById("nearer").onclick = () => zoomBy(1);
   document.getElementById("further").onclick = () => zoomBy(-1);
-  document.getElementById("fit").onclick = () => look({ target: [0, 0], zoom: fitted() });
+  document.getElementById("fit").onclick = () => look(framing());
 
   return {
     show(next) {
       const moved = next.selected !== null && next.selected !== scene?.selected && view.zoom > fitted() + 0.1;
+      const reframed = next.framed || scene?.framed;
       scene = next;
-      look({ target: moved ? place(next.selected) : view.target, zoom: view.zoom });
+      look(reframed ? framing(next.framed) : { target: moved ? place(next.selected) : view.target, zoom: view.zoom });
     },
   };
 }

@@ -4,7 +4,7 @@
   const byId = (id) => document.getElementById(id);
   const { element } = graphdb;
   const MOST_TIES = 8000;
-  let wanted = null; // what to light up: people by key, or dots; `one` is an opened entry, shown with its ties
+  let wanted = null; // what to light up: people by key, or dots. `one` is shown with its ties, and `fit` zooms in
   let update = () => {};
 
   function light(next) {
@@ -70,7 +70,7 @@
       const dots = [...new Set([...lit, ...drawn(shown)])].reverse().map((dot) => ({ dot, faint: !bright.has(dot), gone: gone.has(dot), colour: data.palette[shade(dot)] }));
       ties = ties.filter((tie) => bright.has(tie.from) && bright.has(tie.to)).slice(0, MOST_TIES);
       byId("stage").dataset.lit = lit.length;
-      drawing?.show({ dots, ties, selected, labelled: lit, ink: Math.max(14, Math.min(120, 2400 / Math.sqrt(ties.length))) });
+      drawing?.show({ dots, ties, selected, labelled: lit, framed: wanted?.fit && asked.size ? lit : null, ink: Math.max(14, Math.min(120, 2400 / Math.sqrt(ties.length))) });
     };
 
     /** A team or a project is also listed, for the keyboard and for where the map cannot be drawn. */

@@ -50,7 +50,7 @@ const graphdb = (function () {
   function fill(title, about, ...content) {
     const back = trail.length > 1 ? element("button", { onclick: goBack }, "← Back") : "";
     const shut = element("button", { className: "close", ariaLabel: "Close", onclick: close }, "×");
-    panel.replaceChildren(element("div", { className: "bar" }, back, shut), element("h3", { dir: "auto", ariaLive: "polite" }, title), element("small", {}, about), ...content);
+    panel.replaceChildren(element("div", { className: "bar" }, back, shut), element("h3", { dir: "auto" }, title), element("small", {}, about), ...content);
     panel.hidden = false;
     panel.scrollTop = 0;
   }
@@ -92,6 +92,7 @@ const graphdb = (function () {
       };
       const hint = total > entries.length ? `These are the first ${entries.length}. Type more to narrow them.` : "";
       fill(`${total.toLocaleString("en")} found`, total ? hint : "Try fewer letters.", items, more);
+      document.getElementById("spoken").textContent = `${total} found`;
       announce("found", entries);
     };
     opener = document.activeElement;
