@@ -23,8 +23,8 @@ def keep(folder: Path, graph: Graph) -> None:
     if files and graph.digest in files[-1].name:
         return
     folder.mkdir(0o700, exist_ok=True)
-    if files and (renamed := with_ids_of(last := _read(files[-1]), graph)) is not last:
-        _write(files[-1], renamed)
+    if files and with_ids_of(nodes := _read_nodes(files[-1]), graph) is not nodes:
+        _write(files[-1], with_ids_of(_read(files[-1]), graph))
     _write(folder / f"{time.time():017.6f}-{graph.digest}.parquet", graph)
     for old in files[:-1]:
         old.unlink()
@@ -62,6 +62,11 @@ def _write(file: Path, graph: Graph) -> None:
         table = table.append_column("direct", pa.LargeListArray.from_arrays(offsets, weights))
     with replacing(file) as stream:
         pq.write_table(table, stream)
+
+
+def _read_nodes(file: Path) -> Graph:
+    nodes = pq.read_table(file, columns=["id", "label", "name"]).to_pandas()
+    return Graph.build(nodes, pd.DataFrame({"source": [], "target": []}))
 
 
 def _read(file: Path) -> Graph:

@@ -217,6 +217,7 @@ class Job:
         quiet = all(step["state"] in ("unchanged", "skipped") for step in self.run.details["steps"])
         if file.exists() and quiet and not erased:
             return "unchanged", str(file)
+        save_run(self.session.database, self.run)  # the page tells of a source that could not be read
         try:
             writing.write_report(self.session, file, Selection(), writing.privacy_of(file))
         except InputError as error:

@@ -12,11 +12,11 @@ ROUNDING = 1e-5
 FURTHEST = 0.1
 """No stored vector lies further from the fresh one than this share of its length: their cosine is 0.995 or more."""
 TOP = 10
-AGREEMENT = 0.958
-"""95% are promised. The rest allows for three standard errors of the sample, and for what the index misses."""
+AGREEMENT = 0.965
+"""95% are promised. The rest allows for the error of the sample, and for the half percent that an index misses."""
 BETTER_AGREEMENT, CHEAP = 0.975, 5_000
 """Aimed for until that many vectors are replaced. Each further point takes several times the writing."""
-SHARES = (0, 0.01, 0.02, 0.04, 0.06, 0.08, 0.1, 0.125, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.8)
+SHARES = np.array([0, 0.01, 0.02, 0.04, 0.06, 0.08, *np.arange(0.1, 1, 0.025)])
 CANDIDATES = 100
 """A node that is not among these nearest by the fresh vectors is taken to miss the top ten by the old ones."""
 SAMPLE = 1_000
@@ -37,7 +37,7 @@ def too_stale(old: Floats, fresh: Floats) -> Bools:
         near, cosines = _neighbourhoods(linear.unit_rows(old), linear.unit_rows(fresh), asked)
         truth = cosines[1, 1]
         deserving = truth >= np.sort(truth, axis=1)[:, [-TOP]] - 1e-6  # of equals, any will do
-        for limit in np.quantile(distances, 1 - np.array(SHARES)):
+        for limit in np.quantile(distances, 1 - SHARES):
             replaced: Bools = distances > np.clip(limit, ROUNDING, FURTHEST)
             as_seen = np.where(replaced[asked, None], cosines[1], cosines[0])
             top = np.argpartition(np.where(replaced[near], as_seen[1], as_seen[0]), -TOP, axis=1)[:, -TOP:]
