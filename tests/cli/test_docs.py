@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from graphdb_app import Workspace
+from graphdb_app.cli.example_repository import write_repository
 from graphdb_app.config import Config, validated
 from graphdb_app.sync.steps import configured
 from scripts import outputs, python_api
@@ -28,6 +29,19 @@ def blocks(language):
     return pytest.mark.parametrize(
         "texts", [pytest.param(texts, id=name) for name, texts in found.items() if texts]
     )
+
+
+def test_the_readme_leads_from_a_repository_to_answers(workspace, cli, tmp_path_factory):
+    write_repository(repository := tmp_path_factory.mktemp("clone") / "firmware")
+    [walk] = re.findall(
+        r"^```text\n(graphdb-app report .*?)^```", PAGES["README.md"], re.MULTILINE | re.DOTALL
+    )
+    for line in walk.splitlines():
+        outcome = cli(
+            workspace, *shlex.split(line.replace("PATH_OR_URL", repository.as_posix()), comments=True)[1:]
+        )
+        assert outcome.status == 0 and outcome.out, f"{line}\n{outcome.err}"
+    assert "radio/" in (workspace.folder / "report.html").read_text("utf-8")
 
 
 @pytest.fixture(scope="module")
@@ -94,19 +108,6 @@ def test_commands(there, cli, texts):
         if line in headings:
             printed = outcome.out.partition("\n")[0]
             assert printed.split() == headings[line].split(), "Run `python -m scripts.outputs`."
-
-
-def test_the_readme_leads_from_a_repository_to_answers(demo, workspace, cli):
-    [repository] = (each.parent for each in demo[0].folder.glob("*/**/.git"))
-    [walk] = re.findall(
-        r"^```text\n(graphdb-app report .*?)^```", PAGES["README.md"], re.MULTILINE | re.DOTALL
-    )
-    for line in walk.splitlines():
-        outcome = cli(
-            workspace, *shlex.split(line.replace("PATH_OR_URL", repository.as_posix()), comments=True)[1:]
-        )
-        assert outcome.status == 0 and outcome.out, f"{line}\n{outcome.err}"
-    assert "radio/" in (workspace.folder / "report.html").read_text("utf-8")
 
 
 @blocks("toml")

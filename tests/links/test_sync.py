@@ -30,6 +30,9 @@ def test_a_sync_after_new_events_and_a_departure(workspace, events, monkeypatch)
     assert 0.2 < np.isin(stored["score"], before["score"]).mean() < 0.99
     concerned = before["source"][before["target"] == leaver]
     pd.testing.assert_frame_equal(
-        *(rows.loc[rows["source"].isin(concerned), list(stored)].reset_index(drop=True) for rows in (stored, fresh))
+        *(
+            rows.loc[rows["source"].isin(concerned), list(stored)].reset_index(drop=True)
+            for rows in (stored, fresh)
+        )
     )
     assert workspace.sync().set_index("step")["state"]["links"] == "unchanged"

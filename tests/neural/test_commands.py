@@ -38,9 +38,7 @@ def trainings(monkeypatch):
 
 
 def saved(workspace):
-    return {
-        file.name: file.read_bytes() for file in (workspace.folder / ".graphdb/models").glob("*-stored.*")
-    }
+    return {file.name: file.read_bytes() for file in workspace.files.models.glob("*-stored.*.safetensors")}
 
 
 def test_sync_places_newcomers_without_training_and_forget_trains_anew(

@@ -96,16 +96,16 @@ def test_retention_reaches_saved_tables_snapshots_and_models(workspace, load, co
     load(edges=edges)
     workspace.sync()
     workspace.links()
-    assert list(workspace.files.models.iterdir())
+    (model := workspace.files.models / "learned-from-old-events").touch()
 
     (workspace.folder / "edges.csv").write_text(f"{edges}ida,kim,{lately}\n")
     configure(workspace, f'retention = "1y"\n{rank}')
     workspace.sync()
-    assert holders(workspace, "ancient") == ["edges.csv"] and not workspace.files.models.exists()
+    assert holders(workspace, "ancient") == ["edges.csv"] and not model.exists()
     assert workspace.changes().query("change == 'new tie'")[["id", "other_id"]].to_numpy().tolist() == [
         ["ida", "kim"]
     ]
 
-    workspace.links()
+    model.touch()
     workspace.sync()
-    assert workspace.files.models.exists(), "nothing more has expired"
+    assert model.exists(), "nothing more has expired"

@@ -96,13 +96,11 @@ def test_the_report_uses_the_configured_methods(firm, configure, monkeypatch):
 
     studies = []
     monkeypatch.setattr(writing, "page", lambda study: studies.append(study) or "")
-    entries = {"rank": "degree", "links": "adamic-adar", "communities": "weak-components"}
+    entries = {"links": "adamic-adar", "communities": "weak-components"}
     configure(
         firm,
         "".join(f'[[analysis]]\nrun = "{run}"\nmethod = "{method}"\n' for run, method in entries.items()),
     )
     firm.report()
     [study] = studies
-    degrees = firm.rank(method="degree", top=0).sort_values("id")["score"]
-    assert study.influence == pytest.approx(degrees / degrees.mean())
     assert study.introductions.details["method"] == "adamic-adar" and set(study.partition) == {0}

@@ -5,7 +5,7 @@ A group is a project or an area: a skill, whose members are those who had a part
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -197,7 +197,8 @@ class Timeline:
         whether that is the present. `key` holds its settings. The events of `ignored` nodes are left out.
         """
         self.graph, self._stage, self.key, self.is_cut = graph, stage, key, is_cut
-        self._whole = whole = cache(partial(_without, graph, ignored))
+        # Derived once, by something that can be sent to a cluster, as `functools.cache` cannot.
+        self._whole = whole = partial(Memo().once, "whole", partial(_without, graph, ignored))
         self.now = Scene(graph, key, lambda: stage(whole(), not is_cut), is_cut)
         self.rivals: dict[tuple[float, float], list[tuple[Ints, Floats]]] = {}
         """By period: each team's likeliest candidates and their features, which several methods learn from."""
