@@ -59,10 +59,10 @@ def timed_sync(workspace: Workspace, *options: str) -> dict[str, float]:
 
 
 def add_events(data: Path, people: int, share: float, turn: int) -> None:
-    """They follow the earlier ones in time, at the same pace."""
+    """They follow the earlier ones in time, at the same pace. The seed is theirs, so the same people are busy."""
     count = round(10 * people * share)
     times = START + SPAN * (1 + share * (turn - 1 + np.arange(count) / count))
-    events = edge_list(people, count, seed=100 + turn).assign(time=times.astype(int))
+    events = edge_list(people, count * turn).tail(count).assign(time=times.astype(int))
     events.to_csv(data / "interactions.csv", mode="a", header=False, index=False)
 
 

@@ -22,8 +22,8 @@ CANDIDATES = 100
 SAMPLE = 1_000
 
 
-def differ(old: Floats, fresh: Floats) -> Bools:
-    return _distances(old, fresh) > ROUNDING
+def differ(old: Floats, fresh: Floats, by: float = ROUNDING) -> Bools:
+    return _distances(old, fresh) > by
 
 
 def too_stale(old: Floats, fresh: Floats) -> Bools:

@@ -13,6 +13,7 @@ from graphdb_app.base.arrays import Bools, Floats, Ints
 from graphdb_app.base.files import replacing
 from graphdb_app.base.parallel import chunks
 from graphdb_app.errors import GraphdbError
+from graphdb_app.graph.core import PERSON
 from graphdb_app.questions.answer import NodeVectors
 from graphdb_app.store.database import Database
 from graphdb_app.store.results import values
@@ -70,11 +71,19 @@ def settled(
             linear.times(vectors, align(vectors[rows], old), out=vectors)
     moved = ~known
     if known.any():
-        labels = pd.factorize(part.rows["label"])[0][claim.rows]
-        for rows in (np.flatnonzero(labels == label) for label in np.unique(labels)):
+        codes, labels = pd.factorize(part.rows["label"])
+        for code, label in enumerate(labels):
+            rows = np.flatnonzero(codes[claim.rows] == code)
+            if not known[rows].any():
+                continue
             fresh, old = vectors[rows], copy.vectors[at[rows]]
             old[moved[rows]] = fresh[moved[rows]]
-            moved[rows] |= staleness.too_stale(old, fresh) if updating else staleness.differ(old, fresh)
+            if not updating:
+                moved[rows] |= staleness.differ(old, fresh)
+            elif label == PERSON or len(rows) <= staleness.CHEAP:
+                moved[rows] |= staleness.too_stale(old, fresh)
+            else:  # many tasks are all but alike, so keeping their order would mean writing most of them
+                moved[rows] |= staleness.differ(old, fresh, by=staleness.FURTHEST)
             vectors[rows[~moved[rows]]] = old[~moved[rows]]
     hashes[moved] = values.hashes(
         claim.nodes[moved], pd.Series(_fingerprints(vectors, np.flatnonzero(moved)))
