@@ -23,10 +23,10 @@ def nouns(graph: Graph) -> Ints:
     return graph.once("nouns", derive)
 
 
-def noun_for(graph: Graph, tasks: Ints | Bools) -> str:
+def noun_for(graph: Graph, tasks: Ints | Bools, otherwise: str = "task") -> str:
     """Their own word if they are all of one kind."""
     kinds = list(_by_noun(graph, tasks))
-    return kinds[0] if len(kinds) == 1 else "task"
+    return kinds[0] if len(kinds) == 1 and kinds != ["task"] else otherwise
 
 
 def counted(graph: Graph, tasks: Ints | Bools, adjective: str = "") -> str:

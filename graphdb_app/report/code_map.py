@@ -60,7 +60,7 @@ def _repository(folders: Folders, areas: Ints) -> dict[str, Any]:
     ]
     return {
         "name": folders.repository(areas[0]),
-        "noun": folders.noun(areas[0]),
+        "noun": folders.cover.record.noun(areas[0]),
         "tiles": tiles,
         "rows": sorted(tiles, key=lambda tile: (STATES.index(tile["state"]), -tile["share"])),
         "owners": org.names[owners].tolist(),

@@ -255,7 +255,7 @@ class _People:
         for skill in skills[:LISTED]:
             yield Resting([f"The skill {org.names[skill]}."], learning(org, skill, person))
         more = [
-            folders.counted(areas[LISTED:]),
+            folders.areas.counted(areas[LISTED:]),
             count(len(skills) - LISTED, "skill") * (len(skills) > LISTED),
         ]
         if any(more):

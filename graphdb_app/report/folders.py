@@ -18,7 +18,7 @@ from graphdb_app.base.matrices import (
     row_max,
     shares,
 )
-from graphdb_app.base.wording import count, listing
+from graphdb_app.base.wording import count
 from graphdb_app.facts.nouns import noun_for
 from graphdb_app.facts.organisation import Organisation
 from graphdb_app.facts.ownership.cover import Cover
@@ -93,26 +93,16 @@ class Folders:
         found = (self.cover.best(area, without, or_anyone=anyone) for without, anyone in choices)
         return next((person for person in found if person >= 0), -1)
 
-    def noun(self, area: int) -> str:
-        noun = noun_for(self.org.graph, row(self.commits, area))
-        return "change" if noun == "task" else noun
-
     def told(self, area: int, person: int) -> str:
         """`made 13 of its 14 commits, the latest on 2025-01-01`."""
         if told := self.cover.record.told(area, person):
-            return told.replace("change", self.noun(area))
+            return told
         org = self.org
         tasks = row(org.assigned, person)
         tasks = tasks[org.knowledge.coded[tasks] & (org.project[tasks] == self.areas.project[area])]
         if not len(tasks):
             return "is new to it, and has reviewed or merged other code"
         return f"is new to it, and has made {count(len(tasks), noun_for(org.graph, tasks))} elsewhere in the repository"
-
-    def counted(self, areas: Ints) -> str:
-        """`2 folders and 1 file`."""
-        folders = sum(path.endswith("/") for path in self.areas.paths[areas])
-        parts = {"folder": folders, "file": len(areas) - folders}
-        return listing(count(number, noun) for noun, number in parts.items() if number)
 
     def path(self, area: int) -> str:
         return "the top folder" if (path := self.areas.paths[area]) == "./" else str(path)

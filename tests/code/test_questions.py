@@ -62,7 +62,7 @@ def test_an_edit_by_someone_else_keeps_neither_a_leaver_nor_their_code(tmp_path)
         billing["owner"]
     )
     assert (
-        "all but orphaned" in billing["reason"] and "Ada, who made 13 of its 14 changes" in billing["reason"]
+        "all but orphaned" in billing["reason"] and "Ada, who made 13 of its 14 commits" in billing["reason"]
     )
     rows, told = ask("experts", graph, text="billing")
     assert rows["name"].tolist() == ["Ben"] and "who are gone: Ada" in told
@@ -91,7 +91,7 @@ def test_experts_on_a_file_come_before_a_busy_neighbour():
     rows, told = ask("experts", history([*changes, (50, "cy", "web/c.py")]), text="pay/a.py")
     assert rows["id"].tolist() == ["ada", "bo"] and "as a file" in told
     assert (
-        rows["reason"][0].startswith("made all its 6 changes") and "only its neighbours" in rows["reason"][1]
+        rows["reason"][0].startswith("made all its 6 commits") and "only its neighbours" in rows["reason"][1]
     )
 
 

@@ -6,6 +6,7 @@ from graphdb_app.base.arrays import Bools, Floats, Ints
 from graphdb_app.base.matrices import counts, from_entries, row, row_numbers, row_values, with_values
 from graphdb_app.base.times import DAY, day
 from graphdb_app.base.wording import count
+from graphdb_app.facts.nouns import noun_for
 from graphdb_app.facts.ownership.knowledge import Knowledge
 
 YEAR = 365 * DAY
@@ -19,7 +20,8 @@ class Record:
         files, groups = np.flatnonzero(group_of >= 0), int(group_of.max(initial=-1)) + 1
         members = from_entries(group_of[files], files, (groups, len(group_of))).astype(bool)
         self._times, self._now = knowledge.changed_at, knowledge.work.recency.now
-        tasks = members @ knowledge.changes_to
+        self._graph = knowledge.graph
+        self._tasks = tasks = members @ knowledge.changes_to
         group, times = row_numbers(tasks), self._times[tasks.indices]
         self.changes: Ints = counts(tasks)
         self.recent: Ints = np.bincount(group[self._is_recent(times)], minlength=groups)
@@ -37,8 +39,11 @@ class Record:
         group_of[files] = 0
         return cls(knowledge, group_of)
 
+    def noun(self, group: int) -> str:
+        return noun_for(self._graph, row(self._tasks, group), "change")
+
     def told(self, group: int, person: int) -> str:
-        """`made 13 of its 14 changes (2 of the last year's 3), the latest on 2025-01-01`; empty if they did none."""
+        """`made 13 of its 14 commits (2 of the last year's 3), the latest on 2025-01-01`; empty if they did none."""
         if group >= len(self.changes):
             return ""
         own = row(self._roles, group)[row_values(self._people, group) == person]
@@ -47,10 +52,10 @@ class Record:
         if not len(times):
             return ""
         number, recent, latest = len(times), self._is_recent(times).sum(), np.fmax.reduce(times)
-        total = self.changes[group]
+        total, noun = self.changes[group], self.noun(group)
         verb = "made" if made else "reviewed or merged"
         part = "all" if number == total else f"{number:,.0f} of"
-        told = f"{verb} {part} its {count(total, 'change')}" if total > 1 else f"{verb} its one change"
+        told = f"{verb} {part} its {count(total, noun)}" if total > 1 else f"{verb} its one {noun}"
         if recent and self.recent[group] < total and number < total:
             told += f" ({recent:,.0f} of the last year's {self.recent[group]:,})"
         if not np.isnan(latest):

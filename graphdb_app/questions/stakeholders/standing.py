@@ -55,10 +55,9 @@ class Standing:
         ties = self.org.closest(person)
         closest = self.org.named(ties[:2])
         since, lately = self._lately
-        contacts = count(len(ties), "contact")
-        return (
-            f"has {contacts}" + f" ({lately[person]:,}{since})" * bool(lately[person]) + f", mostly {closest}"
-        )
+        recent = "all" if lately[person] == len(ties) > 1 else f"{lately[person]:,}"
+        of_late = f" ({recent}{since})" * bool(lately[person])
+        return f"has {count(len(ties), 'contact')}{of_late}, mostly {closest}"
 
     @kept
     def broker(self) -> Floats:
@@ -119,7 +118,10 @@ class Standing:
             count((areas < 0).sum(), "skill") * bool((areas < 0).any()),
         ]
         shared = f", and one of two for {listing(filter(None, others))}" * (not alone.all())
-        return f"the only one who knows {self.org.named(skills[alone], 2)}{shared}"
+        well = " well" * bool(
+            (self.org.areas.of_file[skills[alone]] >= 0).any()
+        )  # others may have changed that code
+        return f"the only one who knows {self.org.named(skills[alone], 2)}{well}{shared}"
 
     @kept
     def held_up(self) -> sparse.csr_array:

@@ -40,7 +40,7 @@ def orphaned(study: Study, told: Collection[str]) -> Iterator[Finding]:
             step=pairings(folders, areas, say),
             people=say.people,
             nameless=Nameless(
-                f"Nobody who is still here knows {folders.counted(areas)} of {repository}.",
+                f"Nobody who is still here knows {folders.areas.counted(areas)} of {repository}.",
                 stake,
                 f"Find an owner for {verb(len(areas), 'it', 'each')}, or retire it.",
             ),
@@ -68,7 +68,7 @@ def one_person(study: Study, told: Collection[tuple[str, str]]) -> Iterator[Find
             step=pairings(folders, areas, say),
             people=say.people,
             nameless=Nameless(
-                f"In {folders.repository(areas[0])}, {folders.counted(areas)} "
+                f"In {folders.repository(areas[0])}, {folders.areas.counted(areas)} "
                 f"{verb(len(areas), 'rests', 'each rest')} on one person.",
                 stake,
                 "Have a second person make or review the next changes there.",
@@ -135,7 +135,7 @@ def _largest_first(folders: Folders, areas: Ints) -> Ints:
 
 
 def _named(folders: Folders, areas: Ints) -> str:
-    first = listing(map(folders.path, areas)) if len(areas) < 3 else folders.counted(areas)
+    first = listing(map(folders.path, areas)) if len(areas) < 3 else folders.areas.counted(areas)
     return f"{first} in {folders.repository(areas[0])}"
 
 

@@ -59,7 +59,8 @@ def _built(path: Path, commits: list[Commit], name: str | None) -> Builder:
         repository.add_merge(merge, merged)
     if not repository.project.remote and any("#" in each for commit in commits for each in commit.tickets):
         repository.builder.notes.append(
-            f"{path} has no remote, so the #numbers in its messages cannot be matched to a GitHub export."
+            f"The repository {repository.project.name} has no remote, so the #numbers in its messages "
+            "cannot be matched to a GitHub export."
         )
     if repository.cut_off:
         repository.builder.notes.append(
