@@ -18,7 +18,8 @@ def nouns(graph: Graph) -> Ints:
     def derive() -> Ints:
         codes, kinds = pd.factorize(graph.nodes.reindex(columns=["kind"])["kind"].astype("str"))
         words = kinds.str.casefold().str.replace(r"[\W_]+", "", regex=True)
-        return np.array([WORDS.index(NOUNS.get(each, "task")) for each in (*words, "")], np.int8)[codes]
+        positions: Ints = np.array([WORDS.index(NOUNS.get(each, "task")) for each in (*words, "")], np.int8)
+        return positions.take(codes)
 
     return graph.once("nouns", derive)
 
