@@ -19,7 +19,7 @@ def nouns(graph: Graph) -> Ints:
         codes, kinds = pd.factorize(graph.nodes.reindex(columns=["kind"])["kind"].astype("str"))
         words = kinds.str.casefold().str.replace(r"[\W_]+", "", regex=True)
         positions: Ints = np.array([WORDS.index(NOUNS.get(each, "task")) for each in (*words, "")], np.int8)
-        return positions.take(codes)
+        return np.asarray(positions[codes])
 
     return graph.once("nouns", derive)
 

@@ -49,7 +49,7 @@ def prepare_code(knowledge: Knowledge) -> None:
     """Derive all that a question about a few files reads."""
     files = knowledge.files
     _ = files.by_path, files.former_paths, files.project, files.changed_by, knowledge.coded
-    _ = knowledge.too_little, knowledge.changes_in, knowledge.by_file
+    _ = knowledge.too_little, knowledge.untold, knowledge.changes_in, knowledge.by_file
     if knowledge.has_files:
         first = np.flatnonzero(files.all)[:1]
         Cover(Areas.of_each(knowledge, first), files.work.labelled(PERSON))

@@ -185,12 +185,16 @@ class Knowledge:
         return Counter(dict(zip(files.repositories, numbers.tolist(), strict=False)))
 
     @kept
+    def untold(self) -> Bools:
+        """The living files of the projects that have `too_little` history."""
+        return np.asarray(self.files.living & pd.Series(self.files.project_ids).isin(self.too_little))
+
+    @kept
     def telling(self) -> Ints:
         """The living files of the projects that have enough history."""
-        unknown = pd.Series(self.files.project_ids).isin(self.too_little).to_numpy()
         # A path that only an open task names may not exist yet.
         real = (self.churn > 0) | self.files.on_branch
-        return np.flatnonzero(self.files.living & real & ~unknown)
+        return np.flatnonzero(self.files.living & real & ~self.untold)
 
     def warn_of_short_histories(self, files: Ints | None = None) -> None:
         """Of the projects of these files, or of all living code."""

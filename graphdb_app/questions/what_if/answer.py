@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from graphdb_app.base import notes
-from graphdb_app.base.matrices import counts, row
+from graphdb_app.base.matrices import counts, keep_columns, row
 from graphdb_app.base.wording import listing, people, percent
 from graphdb_app.catalogue.organisation import WhatIf
 from graphdb_app.errors import InputError, Unanswerable
@@ -26,12 +26,12 @@ def what_if(facts: Facts, asked: WhatIf) -> Answer:
     """`among` limits the successors, and `top` the rows of each `kind`."""
     if not facts.work.labelled(PERSON).any():
         raise Unanswerable("`what-if` needs people. Load a people table, or an edge list between people.")
-    facts.knowledge.warn_of_short_histories()
     if asked.leaves:
         answer = _departure(facts, asked.leaves, asked.among)
     elif asked.among:
         raise InputError("--among limits the successors of those who leave, so it needs --leaves.")
     else:
+        facts.knowledge.warn_of_short_histories()
         answer = _weak_spots(facts.organisation())
     rows = answer.rows.groupby("kind").head(asked.top).reset_index(drop=True) if asked.top else answer.rows
     return Answer(rows, answer.stored)
@@ -56,7 +56,6 @@ def prepare(facts: Facts) -> None:
     org.holders_of(nobody)
     tasks_held_up(org, nobody)
     spanning_forest(org)
-    org.knowledge.warn_of_short_histories()
     prepare_code(org.knowledge)
 
 
@@ -65,6 +64,11 @@ def _departure(facts: Facts, leaves: Names, among: Names) -> Answer:
     org = Organisation(facts.work, facts.adverse, also_here=np.flatnonzero(leaving))
     if len(gone := np.flatnonzero(leaving & org.gone)):
         notes.note(f"Already gone: {org.named(gone)}. This is what was left behind.")
+    knowledge = org.knowledge
+    if knowledge.has_files:
+        # In a shallow clone, nobody can tell whose code it is.
+        theirs = counts(keep_columns(knowledge.by_file, leaving)) > 0
+        knowledge.warn_of_short_histories(np.flatnonzero(theirs | knowledge.untold))
     rows = uncovered(org, leaving, org.here & ~leaving & listed(graph, among))
     kinds = {"tasks": "Task", "skills": "Skill", "processes": "Process", "risks": "Risk"}
     if missing := [name for name, label in kinds.items() if not org.labelled(label).any()]:

@@ -16,6 +16,7 @@ def fewest(person: Ints, part: Ints, weight: Floats) -> Ints:
     every subset of the first `EXACT_UP_TO` is tried. With no more holders than that, the result is exact.
     """
     weight = weight / weight.sum()
+    people, person = np.unique(person, return_inverse=True)  # or each round would cost as much as all nodes
     order = _greedy_order(person, part, weight)
     place = np.empty(person.max() + 1, np.int64)
     place[order] = np.arange(len(order))
@@ -23,7 +24,7 @@ def fewest(person: Ints, part: Ints, weight: Floats) -> Ints:
     np.maximum.at(last, part, place[person])
     needed = int(np.argmax(np.bincount(last, weight).cumsum() > MOST)) + 1
     if needed > EXACT_UP_TO:
-        return order[:needed]
+        return np.asarray(people[order[:needed]])
     first = min(len(order), EXACT_UP_TO)
     inside = last[part] < first
     holders = np.bincount(part[inside], 2.0 ** place[person[inside]], len(weight)).astype(np.int64)
@@ -33,7 +34,7 @@ def fewest(person: Ints, part: Ints, weight: Floats) -> Ints:
         halves[:, 1] += halves[:, 0]
         size = np.concatenate([size, size + 1])
     chosen = int(np.argmin(np.where(lost > MOST, size - lost.round(9) / 2, np.inf)))
-    return order[np.flatnonzero(chosen >> np.arange(first) & 1)]
+    return np.asarray(people[order[np.flatnonzero(chosen >> np.arange(first) & 1)]])
 
 
 def _greedy_order(person: Ints, part: Ints, weight: Floats) -> Ints:
