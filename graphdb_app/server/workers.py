@@ -1,7 +1,7 @@
 """Processes that run the methods of a service.
 
 A thread cannot be stopped, and would hold the interpreter's lock against all the others. A process can be ended
-when its time is up, and the workers still share the memory-mapped cache.
+when its time is up. The workers share what they derive through the cache on disk.
 """
 
 import asyncio

@@ -216,6 +216,9 @@ def test_a_short_history_is_answered_with_a_warning():
     rows, told = ask("what-if", history(usual(5)))
     assert rows["people"].tolist() == [["ada"]] and "too little history to rely on for shop" in told
     assert "too little" not in ask("what-if", history(usual()))[1]
+    graph = history(usual(5), "eve EMAILED ada")
+    assert "too little" in ask("what-if", graph, leaves=["ada"])[1]
+    assert "too little" not in ask("what-if", graph, leaves=["eve"])[1]
 
 
 def test_reasons_speak_of_commits_issues_and_folders():
