@@ -109,13 +109,16 @@ class Engine:
         self.files.create_state()
         return self.server.start()
 
-    def reading(self, action: Callable[[Session], T], *, repeatable: bool = True) -> T:
-        """Do `action`; after a dropped connection, do it again from the start."""
+    def reading(self, action: Callable[[Session], T], *, repeatable: bool = True, starts: bool = True) -> T:
+        """Do `action`; after a dropped connection, do it again from the start.
+
+        The workspace's own server is started if need be, unless `starts` is false.
+        """
         pauses, reached = iter(RECONNECT_PAUSES if repeatable else ()), False
         while True:
             files = self.files
             try:
-                with self._connected(files.config) as database:
+                with self._connected(files.config, starts) as database:
                     reached = True  # a server that cannot be reached at all is reported at once
                     with mapping_advised(session := Session(files, database, self.cache)):
                         return action(session)
@@ -148,12 +151,12 @@ class Engine:
             return self.reading(locked, repeatable=repeatable)
 
     @contextmanager
-    def _connected(self, config: Config) -> Iterator[Database]:
-        """Connects, and starts the workspace's own server, when first needed."""
+    def _connected(self, config: Config, starts: bool) -> Iterator[Database]:
+        """Connects when first needed."""
         with self._connecting:
             if self._connection and self.is_local and self.server.address != self._connected_to:
                 self.close()
-            database = self._connection = self._connection or self._connect()
+            database = self._connection = self._connection or self._connect(starts)
             self._calls[database.driver] += 1
         try:
             yield database.for_call(config.mapping)
@@ -161,11 +164,13 @@ class Engine:
             with self._connecting:
                 self._release(database.driver, calls=1)
 
-    def _connect(self) -> Database:
+    def _connect(self, starts: bool) -> Database:
         if self._driver:
             database = Database(self._driver, self._database_name)
         else:
-            self._connected_to = self.address or self.start_server()
+            self._connected_to = self.address or (self.start_server() if starts else self.server.address)
+            if not self._connected_to:
+                raise ConnectionLost("The workspace's Neo4j is not running.")
             database = Database.connect(self._connected_to, self.config.mapping)
         try:
             read_state(database)  # refuses a newer format

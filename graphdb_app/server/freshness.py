@@ -4,6 +4,7 @@ import asyncio
 import hashlib
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC, date, datetime
 from typing import TypeVar
 
@@ -11,7 +12,7 @@ from pydantic import BaseModel, Field
 
 from graphdb_app.engine.core import Engine
 from graphdb_app.engine.session import Session
-from graphdb_app.errors import Unanswerable
+from graphdb_app.errors import GraphdbError, Unanswerable
 from graphdb_app.graph.selection import NO_GRAPH
 from graphdb_app.sources.catalog.saved import read_index
 from graphdb_app.store.lock import is_locked
@@ -70,17 +71,21 @@ def data_version(session: Session) -> str:
     return hashlib.sha256(repr(inputs).encode()).hexdigest()[:16]
 
 
-async def glance(engine: Engine, read: Callable[[Session], T]) -> T:
+async def glance(engine: Engine, read: Callable[[Session], T], *, starts: bool) -> T:
     """A quick read by the serving process itself, which does not wait for a lost connection to come back."""
     require_data(engine)
-    return await asyncio.to_thread(engine.reading, read, repeatable=False)
+    return await asyncio.to_thread(engine.reading, read, repeatable=False, starts=starts)
+
+
+async def look(engine: Engine, read: Callable[[Session], T]) -> T | None:
+    """None if Neo4j does not answer. Someone may have stopped it on purpose, so only a question starts it."""
+    if engine.is_local and not engine.server.address:  # or we would queue behind a visit that is starting it
+        return None
+    with suppress(GraphdbError):
+        return await glance(engine, read, starts=False)
+    return None
 
 
 def require_data(engine: Engine) -> None:
     if not engine.has_database:  # and no Neo4j is started in whatever folder this happens to be
         raise Unanswerable(NO_GRAPH)
-
-
-def is_stopped(engine: Engine) -> bool:
-    """Someone may have stopped the workspace's own Neo4j for a backup. A question starts it, but a look does not."""
-    return engine.is_local and not engine.server.address

@@ -6,9 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from graphdb_app.engine.core import Engine
-from graphdb_app.errors import GraphdbError
 from graphdb_app.report import html
-from graphdb_app.server.freshness import LOOK_EVERY, data_version, glance, is_stopped
+from graphdb_app.server.freshness import LOOK_EVERY, data_version, glance, look
 from graphdb_app.server.refusals import Refusal
 from graphdb_app.server.workers import Worker, Workers
 from graphdb_app.store.lock import is_locked
@@ -37,7 +36,7 @@ class FrontPage:
 
     async def part(self, name: str, seconds: float) -> str | None:
         """The frame or a section; None if it is not ready in that time."""
-        if (stamp := await glance(self._engine, data_version)) != self._edition.stamp:
+        if (stamp := await glance(self._engine, data_version, starts=True)) != self._edition.stamp:
             self._begin(stamp)
         edition = self._edition
         with suppress(TimeoutError):
@@ -48,27 +47,24 @@ class FrontPage:
         return made
 
     async def data_stamp(self) -> str | None:
-        with suppress(GraphdbError):
-            return None if is_stopped(self._engine) else await glance(self._engine, data_version)
-        return None
+        return await look(self._engine, data_version)
 
     async def run(self) -> None:
         """Until it is cancelled."""
         try:
             while True:
-                with suppress(GraphdbError):
-                    await self._look()
+                await self._renew()
                 await asyncio.sleep(LOOK_EVERY)
         finally:
             if self._making:
                 self._making.cancel()
                 await asyncio.wait([self._making])
 
-    async def _look(self) -> None:
+    async def _renew(self) -> None:
         stamp = await self.data_stamp()
         is_due = stamp and (stamp != self._edition.stamp or not self._edition.is_sound)
         # While something is writing, the data would only change again.
-        if stamp and is_due and not await glance(self._engine, lambda session: is_locked(session.database)):
+        if stamp and is_due and await look(self._engine, lambda session: not is_locked(session.database)):
             self._begin(stamp)
 
     def _begin(self, stamp: str) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 from graphdb_app.config import Schedule
 from graphdb_app.engine.core import Engine
 from graphdb_app.errors import GraphdbError
-from graphdb_app.server.freshness import LOOK_EVERY, Freshness, glance, is_stopped, read_freshness
+from graphdb_app.server.freshness import LOOK_EVERY, Freshness, look, read_freshness
 from graphdb_app.server.refusals import Refusal
 from graphdb_app.server.workers import Workers
 from graphdb_app.sync.schedule import next_run
@@ -39,10 +39,7 @@ class Syncing:
             return bytes(await worker.call("correct", name, options))
 
     async def freshness(self) -> Freshness:
-        found = Freshness(reachable=False)
-        if not is_stopped(self._engine):
-            with suppress(GraphdbError):
-                found = await glance(self._engine, read_freshness)
+        found = await look(self._engine, read_freshness) or Freshness(reachable=False)
         if self._failure and self._tried and not (found.last_sync and found.last_sync > self._tried):
             # It failed before the database could record that.
             found.last_sync, found.last_sync_failed, found.error = self._tried, True, self._failure

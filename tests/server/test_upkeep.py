@@ -1,5 +1,6 @@
 """The server through the life of a workspace: empty, synced on its schedule, and with its Neo4j restarted."""
 
+import asyncio
 import os
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -7,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 
 from graphdb_app import Workspace
+from graphdb_app.server.freshness import look, read_freshness
 from tests.server.firm import READER, serving, write_firm
 
 
@@ -53,5 +55,23 @@ def test_from_an_empty_folder_through_syncs_and_a_restart(tmp_path):
             with ThreadPoolExecutor() as pool:
                 assert set(pool.map(lambda _: len(served.rows("rank", top=0)), range(4))) == {15}
             assert status()["reachable"] and workspace.server.pid != neo4j.pid
+        finally:
+            workspace.db_stop()
+
+
+def test_a_look_does_not_start_a_neo4j_that_was_stopped_just_as_it_began(tmp_path, monkeypatch):
+    with Workspace(tmp_path) as workspace:
+        reading = workspace.reading
+
+        def stop_and_read(*arguments, **options):
+            workspace.db_stop()
+            return reading(*arguments, **options)
+
+        try:
+            workspace.start_server()
+            assert asyncio.run(look(workspace, read_freshness)).reachable
+            monkeypatch.setattr(workspace, "reading", stop_and_read)
+            assert asyncio.run(look(workspace, read_freshness)) is None
+            assert workspace.server.pid is None
         finally:
             workspace.db_stop()
