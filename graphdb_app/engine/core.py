@@ -7,6 +7,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeVar
 
@@ -33,6 +34,18 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 RECONNECT_PAUSES = (1, 3, 10)
+
+_may_start_server = ContextVar("may_start_server", default=True)
+
+
+@contextmanager
+def unasked() -> Iterator[None]:
+    """Around work that nobody asked for. It does not start Neo4j, which someone may have stopped on purpose."""
+    token = _may_start_server.set(False)
+    try:
+        yield
+    finally:
+        _may_start_server.reset(token)
 
 
 class Engine:
@@ -109,16 +122,13 @@ class Engine:
         self.files.create_state()
         return self.server.start()
 
-    def reading(self, action: Callable[[Session], T], *, repeatable: bool = True, starts: bool = True) -> T:
-        """Do `action`; after a dropped connection, do it again from the start.
-
-        The workspace's own server is started if need be, unless `starts` is false.
-        """
+    def reading(self, action: Callable[[Session], T], *, repeatable: bool = True) -> T:
+        """Do `action`; after a dropped connection, do it again from the start."""
         pauses, reached = iter(RECONNECT_PAUSES if repeatable else ()), False
         while True:
             files = self.files
             try:
-                with self._connected(files.config, starts) as database:
+                with self._connected(files.config) as database:
                     reached = True  # a server that cannot be reached at all is reported at once
                     with mapping_advised(session := Session(files, database, self.cache)):
                         return action(session)
@@ -151,12 +161,12 @@ class Engine:
             return self.reading(locked, repeatable=repeatable)
 
     @contextmanager
-    def _connected(self, config: Config, starts: bool) -> Iterator[Database]:
-        """Connects when first needed."""
+    def _connected(self, config: Config) -> Iterator[Database]:
+        """Connects, and starts the workspace's own server, when first needed."""
         with self._connecting:
             if self._connection and self.is_local and self.server.address != self._connected_to:
                 self.close()
-            database = self._connection = self._connection or self._connect(starts)
+            database = self._connection = self._connection or self._connect()
             self._calls[database.driver] += 1
         try:
             yield database.for_call(config.mapping)
@@ -164,11 +174,13 @@ class Engine:
             with self._connecting:
                 self._release(database.driver, calls=1)
 
-    def _connect(self, starts: bool) -> Database:
+    def _connect(self) -> Database:
         if self._driver:
             database = Database(self._driver, self._database_name)
         else:
-            self._connected_to = self.address or (self.start_server() if starts else self.server.address)
+            self._connected_to = self.address or (
+                self.start_server() if _may_start_server.get() else self.server.address
+            )
             if not self._connected_to:
                 raise ConnectionLost("The workspace's Neo4j is not running.")
             database = Database.connect(self._connected_to, self.config.mapping)

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel, Field
 
-from graphdb_app.engine.core import Engine
+from graphdb_app.engine.core import Engine, unasked
 from graphdb_app.engine.session import Session
 from graphdb_app.errors import GraphdbError, Unanswerable
 from graphdb_app.graph.selection import NO_GRAPH
@@ -71,18 +71,18 @@ def data_version(session: Session) -> str:
     return hashlib.sha256(repr(inputs).encode()).hexdigest()[:16]
 
 
-async def glance(engine: Engine, read: Callable[[Session], T], *, starts: bool) -> T:
+async def glance(engine: Engine, read: Callable[[Session], T]) -> T:
     """A quick read by the serving process itself, which does not wait for a lost connection to come back."""
     require_data(engine)
-    return await asyncio.to_thread(engine.reading, read, repeatable=False, starts=starts)
+    return await asyncio.to_thread(engine.reading, read, repeatable=False)
 
 
 async def look(engine: Engine, read: Callable[[Session], T]) -> T | None:
-    """None if Neo4j does not answer. Someone may have stopped it on purpose, so only a question starts it."""
+    """A glance that nobody asked for. None if Neo4j does not answer."""
     if engine.is_local and not engine.server.address:  # or we would queue behind a visit that is starting it
         return None
-    with suppress(GraphdbError):
-        return await glance(engine, read, starts=False)
+    with suppress(GraphdbError), unasked():
+        return await glance(engine, read)
     return None
 
 

@@ -36,7 +36,7 @@ class FrontPage:
 
     async def part(self, name: str, seconds: float) -> str | None:
         """The frame or a section; None if it is not ready in that time."""
-        if (stamp := await glance(self._engine, data_version, starts=True)) != self._edition.stamp:
+        if (stamp := await glance(self._engine, data_version)) != self._edition.stamp:
             self._begin(stamp)
         edition = self._edition
         with suppress(TimeoutError):
@@ -96,6 +96,6 @@ class FrontPage:
             await add(name, "section", name)
         await add(FRAME, "frame", html.SLOW)
         if edition is self._edition:
-            await self._workers.prepare("prepare")
+            await self._workers.prepare("prepare_again")
         for name in html.SLOW:
             await add(name, "section", name)

@@ -10,6 +10,7 @@ from typing import Any
 from pydantic_core import to_json
 
 from graphdb_app.catalogue import QUESTIONS
+from graphdb_app.engine.core import unasked
 from graphdb_app.engine.session import Session
 from graphdb_app.errors import GraphdbError
 from graphdb_app.graph.selection import Selection
@@ -56,6 +57,10 @@ class Service:
         with suppress(GraphdbError, Refusal):
             entries(self.audience.facts())
 
+    @unasked()
+    def prepare_again(self) -> None:
+        self.prepare()
+
     def sync(self) -> None:
         self.workspace.sync()
 
@@ -66,11 +71,13 @@ class Service:
             correct = self.workspace.people_mark if name == "people-mark" else self.workspace.people_split
             return replies.as_json(correct(**options))
 
+    @unasked()
     def frame(self, later: Sequence[str]) -> str:
         study = self.study()
         with self._computing():
             return html.page(study, template="live.html", later=later, privacy=self.privacy)
 
+    @unasked()
     def section(self, name: str) -> str:
         study = self.study()
         with self._computing():

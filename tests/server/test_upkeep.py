@@ -6,9 +6,13 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
+import pytest
 
 from graphdb_app import Workspace
+from graphdb_app.report.opening import Privacy
 from graphdb_app.server.freshness import look, read_freshness
+from graphdb_app.server.service import starter
+from graphdb_app.store.failures import ConnectionLost
 from tests.server.firm import READER, serving, write_firm
 
 
@@ -59,7 +63,9 @@ def test_from_an_empty_folder_through_syncs_and_a_restart(tmp_path):
             workspace.db_stop()
 
 
-def test_a_look_does_not_start_a_neo4j_that_was_stopped_just_as_it_began(tmp_path, monkeypatch):
+def test_work_that_nobody_asked_for_does_not_start_a_neo4j_that_was_stopped_just_as_it_began(
+    tmp_path, monkeypatch
+):
     with Workspace(tmp_path) as workspace:
         reading = workspace.reading
 
@@ -72,6 +78,13 @@ def test_a_look_does_not_start_a_neo4j_that_was_stopped_just_as_it_began(tmp_pat
             assert asyncio.run(look(workspace, read_freshness)).reachable
             monkeypatch.setattr(workspace, "reading", stop_and_read)
             assert asyncio.run(look(workspace, read_freshness)) is None
+            assert workspace.server.pid is None
+
+            service = starter(workspace, Privacy())()
+            service.prepare_again()
+            for make in (lambda: service.frame([]), lambda: service.section("projects")):
+                with pytest.raises(ConnectionLost):
+                    make()
             assert workspace.server.pid is None
         finally:
             workspace.db_stop()
