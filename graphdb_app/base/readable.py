@@ -47,7 +47,7 @@ TASK_KINDS = ("Task", "task", "critical", "late", "cycle", "handover")
 """In the columns `label` and `kind`. People know an issue by its key, so that stays beside its title."""
 RANKED = ("task", "title", "source_name", "rank", "target_name", "name")
 """The first columns of a ranking: what is asked about, the place, and who has it."""
-USUAL = {"label": "Person", "task": "new", "beyond_chart": False, "adverse": False}
+USUAL = {"label": "Person", "task": "new", "beyond_chart": False, "adverse": False, "load": 0}
 """A column that holds nothing else is left out."""
 SHARES = ("share", "probability")
 MOST_NAMES = 3

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from graphdb_app.base.readable import TASK_KINDS
+from graphdb_app.base.readable import TASK_KINDS, USUAL
 from graphdb_app.graph.core import PERSON, Graph
 from graphdb_app.graph.lookup import find
 from graphdb_app.report.details import Entry, describe, places
@@ -80,7 +80,7 @@ class Shown:
     def table(self, name: str, can_correct: bool) -> str:
         table, rows = self._answer(name)
         records = rows.head(MOST_ROWS).astype(object).where(rows.notna(), None).to_dict("records")
-        columns = [each for each in table.columns if any(_is_given(row.get(each.source)) for row in records)]
+        columns = [each for each in table.columns if any(_is_telling(each, row) for row in records)]
         ids = [
             id
             for each in columns
@@ -199,6 +199,11 @@ def _names(graph: Graph, ids: Sequence[str], label: str = PERSON) -> dict[str, s
 
 def _is_given(value: Any) -> bool:
     return value not in (None, "", [])
+
+
+def _is_telling(column: Column, row: Mapping[str, Any]) -> bool:
+    value = row.get(column.source)
+    return _is_given(value) and value != USUAL.get(column.source)
 
 
 def _ids(value: Any) -> list[str]:

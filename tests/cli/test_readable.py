@@ -36,6 +36,11 @@ def test_ids_become_the_names_of_the_right_kind_of_node():
     ) == {"Project": ["Lamp", "Lamp"], "Owner": ["Ada", None], "Owner's share": ["51%", None]}
 
 
+def test_open_tasks_are_shown_only_if_someone_has_any():
+    assert list(shown("experts", name=["Ada", "Bo"], load=[0, 0])) == ["Name"]
+    assert shown("experts", name=["Ada", "Bo"], load=[0, 2])["Open tasks"] == [0, 2]
+
+
 def test_only_namesakes_keep_their_ids():
     assert shown("what-if", people=[["1", "2"], ["3"]]) == {"Rests on": ["Ada and Bo (2)", "Bo (3)"]}
     assert shown("rank", id=[*"1231"], label="Person", name=["Ada", "Bo", "Bo", "Ada"]) == {
