@@ -1,8 +1,9 @@
 """`forget`."""
 
 import logging
+import re
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import pandas as pd
@@ -70,9 +71,14 @@ def forget(
 
     self.writing("forget", action)
     scrub_server(self)
-    places = [
-        (path, "a source file: it is never changed") for path in sources if not is_copy(self.folder / path)
-    ]
+    notes = {
+        path: "a source file: it is never changed" for path in sources if not is_copy(self.folder / path)
+    }
+    for path in _named_after(
+        texts, (source.path for source in catalog.index.sources.values() if source.path)
+    ):
+        notes[path] = "a source named after them: the workspace keeps that name until you `unload` it"
+    places = list(notes.items())
     places += fetching.forget_in_copies(self)
     places += _other_places(self, texts, {(self.folder / path).resolve() for path in sources})
     return pd.DataFrame(places, columns=["may still hold them", "note"])
@@ -92,6 +98,13 @@ def _erases_namesakes(
     return erases
 
 
+def _named_after(texts: list[str], paths: Iterable[str]) -> list[str]:
+    def words(text: str) -> str:
+        return re.sub(r"[\W_]+", " ", f" {text.casefold()} ")
+
+    return [path for path in paths if any(words(text) in words(path) for text in texts)]
+
+
 def _other_places(engine: Engine, texts: list[str], sources: set[Path]) -> Iterator[tuple[str, str]]:
     from graphdb_app.store.local.remnants import holds
 
@@ -109,7 +122,7 @@ def _other_places(engine: Engine, texts: list[str], sources: set[Path]) -> Itera
             "its logs and freed space, until reused",
         )
     for file in engine.server.files_holding(texts) if engine.server.home.exists() else ():
-        yield str(file), "the database: a namesake, or a node or property of your own, has this text"
+        yield str(file), "the database: a namesake, a source's name, or data of your own has this text"
 
 
 def _is_backup(file: Path) -> bool:

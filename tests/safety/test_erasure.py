@@ -59,6 +59,20 @@ def test_forget_leaves_the_name_only_in_the_files_that_it_lists(tmp_path, files,
             workspace.db_stop()
 
 
+def test_forget_lists_a_source_that_is_named_after_the_person(workspace, files):
+    people, theirs = workspace.folder / "people.csv", workspace.folder / "Quirinus_Zanzibar-notes.csv"
+    people.write_text(files["people"])
+    theirs.write_text("source,target\np2,p3\n")
+    workspace.load(people, theirs)
+
+    notes = dict(workspace.forget("quirinus.zanzibar@example.com").to_numpy())
+    assert "named after them" in notes[theirs.name] and "never changed" in notes[people.name]
+
+    workspace.unload(theirs)
+    workspace.load(theirs.rename(theirs.with_name("notes.csv")))
+    assert holders(workspace, "zanzibar") == ["people.csv"]
+
+
 def test_a_forget_that_fails_changes_nothing(firm, address, tmp_path_factory, cypher):
     firm.rank(write=True)
     before = cypher("MATCH (n) RETURN n ORDER BY n.id")
