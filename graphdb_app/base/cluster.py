@@ -7,6 +7,7 @@ from contextvars import ContextVar
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from graphdb_app.base.context import setting
 from graphdb_app.base.parallel import chunks, parallel_map
 from graphdb_app.errors import GraphdbError, InputError, missing_extra
 
@@ -35,11 +36,8 @@ def connected(address: str | None) -> Iterator[None]:
         return
     with _connect(address) as client:
         _check_workers(client, address)
-        token = _client.set(client)
-        try:
+        with setting(_client, client):
             yield
-        finally:
-            _client.reset(token)
 
 
 def cluster_map(function: Callable[[T], R], items: Iterable[T], locally: Map = parallel_map) -> Iterator[R]:

@@ -17,6 +17,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from graphdb_app.base.arrays import Floats, Ints
+from graphdb_app.base.context import setting
 
 Model = dict[str, NDArray[Any]]
 
@@ -132,11 +133,8 @@ _store: ContextVar[ModelStore] = ContextVar("model_store", default=_NO_STORE)
 
 @contextmanager
 def kept_in(store: ModelStore) -> Iterator[None]:
-    token = _store.set(store)
-    try:
+    with setting(_store, store):
         yield
-    finally:
-        _store.reset(token)
 
 
 def remembered(name: str, inputs: object, train: Callable[[], Model]) -> Model:

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+from graphdb_app.base.context import setting
+
 log = logging.getLogger("graphdb_app")
 
 Notes = dict[str, int]
@@ -29,8 +31,5 @@ def warn(text: str) -> None:
 def collecting(logged_from: int = logging.INFO) -> Iterator[Notes]:
     """The notes that this thread makes meanwhile. Those below the level are not logged."""
     notes: Notes = {}
-    token = _collector.set((notes, logged_from))
-    try:
+    with setting(_collector, (notes, logged_from)):
         yield notes
-    finally:
-        _collector.reset(token)

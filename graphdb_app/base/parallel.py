@@ -9,6 +9,8 @@ from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
 
+from graphdb_app.base.context import setting
+
 T = TypeVar("T")
 R = TypeVar("R")
 
@@ -21,12 +23,8 @@ def threads(count: int | None) -> Iterator[None]:
     if count is None:
         yield
         return
-    token = thread_count.set(count)
-    try:
-        with threadpool_limits(count):
-            yield
-    finally:
-        thread_count.reset(token)
+    with setting(thread_count, count), threadpool_limits(count):
+        yield
 
 
 def parallel_map(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:

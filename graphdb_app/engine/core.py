@@ -11,6 +11,7 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeVar
 
+from graphdb_app.base.context import setting
 from graphdb_app.config import Config, read_config
 from graphdb_app.engine import last_load
 from graphdb_app.engine.cache import Cache
@@ -41,11 +42,8 @@ _may_start_server = ContextVar("may_start_server", default=True)
 @contextmanager
 def unasked() -> Iterator[None]:
     """Around work that nobody asked for. It does not start Neo4j, which someone may have stopped on purpose."""
-    token = _may_start_server.set(False)
-    try:
+    with setting(_may_start_server, False):
         yield
-    finally:
-        _may_start_server.reset(token)
 
 
 class Engine:

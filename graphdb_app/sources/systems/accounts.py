@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache, lru_cache
 
+from graphdb_app.base.context import setting
 from graphdb_app.sources.tables.words import phrases, word_list
 
 BOT = "bots"
@@ -100,11 +101,8 @@ def wildcards(entries: Iterable[str]) -> re.Pattern[str]:
 @contextmanager
 def marking(people: Collection[str], bots: Iterable[str]) -> Iterator[None]:
     """While a source is read, the roster outranks the rule: `people` are ids, and `bots` are `wildcards`."""
-    token = _marks.set((people, wildcards(bots)))
-    try:
+    with setting(_marks, (people, wildcards(bots))):
         yield
-    finally:
-        _marks.reset(token)
 
 
 def is_vouched(id: str) -> bool:
